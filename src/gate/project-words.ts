@@ -49,7 +49,8 @@ export async function findProjectWords(
   };
   const known = new Map<string, Quotable>();
   return (id, part) => {
-    if (!known.has(id)) for (const [event, quotable] of sortWords(placeEventsAround(id))) known.set(event, quotable);
+    if (!known.has(id))
+      for (const [event, quotable] of decideQuotable(placeEventsAround(id))) known.set(event, quotable);
     const quotable = known.get(id);
     if (!quotable) return false;
     if (part === undefined || (part === 'prompt' && quotable.isPrompt)) return quotable.text;
@@ -57,7 +58,7 @@ export async function findProjectWords(
   };
 }
 
-function sortWords(session: PlacedEvent[]): [id: string, Quotable][] {
+function decideQuotable(session: PlacedEvent[]): [id: string, Quotable][] {
   const turns = [...groupBy(session, ({ turn }) => turn).values()];
   const byFiles = turns.map(findOwnerByFiles);
   const owners = turns.map((turn, index) => byFiles[index] ?? findOwnerOfTalk(turn, byFiles, index));

@@ -17,10 +17,10 @@ const MAKERS = Object.entries({ anthropic: /^claude/, openai: /^(?:gpt|codex|o\d
 const CONTRIBUTOR_TYPES = { claude: 'ai', bot: 'ai', mixed: 'mixed', human: 'human', unknown: 'unknown' } as const;
 
 /** Builds the Agent Trace record of one commit. What that format has no field for goes into `metadata`. */
-export function agentTraceRecord({ commit, files }: TracedCommit): Json {
+export function buildAgentTraceRecord({ commit, files }: TracedCommit): Json {
   return {
     version: SPECIFICATION,
-    id: uuidOf(commit.id),
+    id: deriveUuid(commit.id),
     timestamp: isoTime(commit.committed),
     vcs: { type: 'git', revision: commit.id },
     tool: { name: 'cc-blame', version },
@@ -42,7 +42,7 @@ export function agentTraceRecord({ commit, files }: TracedCommit): Json {
 function fileJson({ path, added }: TracedFile): Json {
   const keys = new Map<Verdict, string>();
   const keyOf = ({ verdict }: { verdict: Verdict }): string =>
-    getOrInsert(keys, verdict, () => JSON.stringify(conversationOf(verdict)));
+    getOrInsert(keys, verdict, () => JSON.stringify(describeConversation(verdict)));
   const conversations = [...groupBy(groupIntoRuns(added, keyOf), keyOf)].map(([conversation, runs]) => ({
     ...JSON.parse(conversation),
     ranges: runs.map(({ start, end }) => ({ start_line: start, end_line: end })),
@@ -51,7 +51,7 @@ function fileJson({ path, added }: TracedFile): Json {
 }
 
 /** The format cannot mark a guess, so a guess names nobody. */
-function conversationOf(verdict: Verdict): Json {
+function describeConversation(verdict: Verdict): Json {
   const { actor, confidence, model, session } = verdict;
   const type = confidence === 'certain' ? CONTRIBUTOR_TYPES[actor] : 'unknown';
   if (type === 'unknown' || !isAgent(verdict)) return { contributor: { type } };
@@ -73,7 +73,7 @@ function runJson({ start, end, verdict }: Run<unknown>): Json {
  * Derives a UUID from the commit, so that a consumer can recognize a repeated export. It has version 8, which is for
  * custom ids.
  */
-function uuidOf(commit: string): string {
+function deriveUuid(commit: string): string {
   const hex = createHash('sha256').update(`cc-blame ${commit}`).digest('hex');
   return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 }

@@ -40,7 +40,7 @@ export function titleShare(kind: Kind): string {
   return kind.party.startsWith('agent:') && !kind.isGuess ? name : name.charAt(0).toUpperCase() + name.slice(1);
 }
 
-export function otherAgentsIn(counts: Tally): Party[] {
+export function listOtherAgents(counts: Tally): Party[] {
   return unique(counts.flatMap(({ actor, party }) => (party === actor ? [] : party))).sort();
 }
 

@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../util/errors.ts';
 import { followLinks, replaceFile } from '../util/replace-file.ts';
 import { sha256 } from '../util/sha256.ts';
 import { FORMER_HOOK_SUFFIX, HOOK_NAMES, RUN_FORMER_HOOK, removeBlock, SHEBANG } from './hook-blocks.ts';
-import { type Extended, originalOf } from './insertions.ts';
+import { type Extended, removeInsertions } from './insertions.ts';
 import { type Addition, readManifest, updateManifest } from './manifest.ts';
 import type { SetupAction } from './plan.ts';
 import { removeRecorder } from './settings.ts';
@@ -89,7 +89,7 @@ export function planRemoval(stateFolder: string, target: Target, summary: string
 function withoutAddition(stateFolder: string, target: Target, text: string): string | null {
   const record = findRecord(stateFolder, target);
   const isAsLeft = record?.digest === sha256(text);
-  if (isAsLeft) return record.created ? null : originalOf({ text, inserted: record.inserted });
+  if (isAsLeft) return record.created ? null : removeInsertions({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
   // A repository that has moved has no record. There, a plain file that holds nothing else is taken to be ours.
   const isOurs = record?.created ?? (target.repository !== null && fs.lstatSync(target.file).isFile());

@@ -7,9 +7,9 @@ import { isExecutable, isHookInstalled } from './git-hooks.ts';
 import { readLocalSetting } from './git-settings.ts';
 import {
   AFTER_PUSH,
+  buildHookBlock,
   type HookName,
   hasBlock,
-  hookBlock,
   LAUNCHER_KEY,
   PULL_HOOK_KEY,
   PULL_HOOKS,
@@ -55,7 +55,7 @@ async function checkHook(repository: Repository, name: HookName, launcher: strin
   if (!hasBlock(script, name)) return problem(`${file} does not run cc-blame.`, init);
   if (!isHusky && !isExecutable(file)) return problem(`${file} is not executable.`, 'Run `chmod +x` on it.');
   if (!findLaunched(launcher)) return problem(`The ${name} hook cannot find cc-blame through ${launcher}.`, init);
-  if (![false, true].some((shared) => script.includes(hookBlock(name, shared))))
+  if (![false, true].some((shared) => script.includes(buildHookBlock(name, shared))))
     return warning(`cc-blame’s lines in ${file} are not those that this version writes.`, init);
   return ok(`The ${name} hook is installed in ${file}.`);
 }

@@ -18,7 +18,7 @@ import { findNonStrictSyntax } from './json-text.ts';
 import { checkBan, listManagedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
 import { isOtherBuild } from './programs.ts';
-import { disablesHooks, findRecorderCommands, hasRecorder, settingsFiles, userSettings } from './settings.ts';
+import { disablesHooks, findRecorderCommands, hasRecorder, listSettingsFiles, userSettings } from './settings.ts';
 import { checkClient, hasStrictClient } from './versions.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -28,7 +28,7 @@ const { ok, warning, problem } = findingsOn('recorder');
 /** Checks that the recorder is installed, for the user or for the working tree at `root`, and that it fires. */
 export function checkRecorder(store: Store, environment: Environment, root: string | null): Finding[] {
   const userFile = userSettings(environment);
-  const files = settingsFiles(environment, root);
+  const files = listSettingsFiles(environment, root);
   const findings = files.flatMap((file) => checkSettings(store, environment, file));
   const [installed] = files.filter((file) => installedSince(store, file) !== null);
   const plugin = findPlugin(environment, root);

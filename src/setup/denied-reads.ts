@@ -4,7 +4,7 @@ import { anchorGlob, makeGlobMatcher } from '../util/globs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull } from '../util/small-files.ts';
 import { listManagedSettings } from './managed.ts';
-import { settingsFiles } from './settings.ts';
+import { listSettingsFiles } from './settings.ts';
 
 /** A rule that names files. A bare `Read` only turns a tool off. */
 const READ_RULE = /^Read\((?!!)(.*[^/])\/?\)$/s;
@@ -15,7 +15,7 @@ const READ_RULE = /^Read\((?!!)(.*[^/])\/?\)$/s;
  */
 export function findDeniedReads(environment: Environment, folders: string[]): (path: string) => boolean {
   const tests = folders.flatMap((folder) =>
-    [...settingsFiles(environment, folder), ...listManagedSettings(environment)]
+    [...listSettingsFiles(environment, folder), ...listManagedSettings(environment)]
       .flatMap(readPatterns)
       .flatMap((pattern) => anchor(pattern, folder, environment))
       .map(([base, glob]) => {

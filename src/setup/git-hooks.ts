@@ -7,10 +7,10 @@ import { planAddition, readTarget, type Target } from './additions.ts';
 import {
   AFTER_PUSH,
   addBlock,
+  buildHookBlock,
   FORMER_HOOK_SUFFIX,
   type HookName,
   hasBlock,
-  hookBlock,
   isShellScript,
   RUN_FORMER_HOOK,
   SHEBANG,
@@ -40,7 +40,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
   const isOwn = [repository.root, repository.commonFolder].some((folder) => pathWithin(folder, file) !== null);
   const target: Target = { file, what: name, repository: isOwn ? repository.commonFolder : null };
   const script = readTarget(target);
-  const block = hookBlock(name, path.parse(real).name !== name);
+  const block = buildHookBlock(name, path.parse(real).name !== name);
   const notes = manager
     ? [`${manager.name} may overwrite ${file}. To keep the report, add this to ${manager.file}:\n\n${manager.entry}`]
     : [];
@@ -63,7 +63,7 @@ export async function planGitHook(stateFolder: string, repository: Repository, n
     const call = `cc-blame ${name === 'pre-commit' ? 'report' : name === 'pre-push' ? 'push' : 'pull'} --hook`;
     return skipped(`${file} is not a shell script. Make it run \`${call}\`.`);
   }
-  const wrapper = SHEBANG + hookBlock(name) + RUN_FORMER_HOOK;
+  const wrapper = SHEBANG + buildHookBlock(name) + RUN_FORMER_HOOK;
   const summary = `${PURPOSES[name]}, then run the present hook, renamed to ${path.basename(movedTo)}`;
   return {
     actions: [planAddition(stateFolder, { ...target, movedTo }, summary, () => unextended(wrapper))],

@@ -59,7 +59,7 @@ const PREAMBLE = /^(?:#!.*(?:\n|$))?(?:(?:\s*#.*\n)*\s*\. .*husky\.sh.*\n)?/;
  * The lines that run cc-blame from a shell script. They hold no path, and never change the script's exit status.
  * A script that is `shared` by several hooks runs them only under this hook's name.
  */
-export function hookBlock(name: HookName, shared = false): string {
+export function buildHookBlock(name: HookName, shared = false): string {
   const condition = shared ? `[ "\${0##*/}" = ${name} ] && ${FIND_LAUNCHER}` : FIND_LAUNCHER;
   return `# cc-blame ${name}: begin (does nothing until you run \`cc-blame init\`)
 ${BODIES[name](condition)}

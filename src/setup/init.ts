@@ -15,7 +15,13 @@ import { insert, unextended } from './insertions.ts';
 import { findNonStrictSyntax } from './json-text.ts';
 import { checkBan } from './managed.ts';
 import type { Plan } from './plan.ts';
-import { currentPrograms, launcherScript, type Programs, recorderCommand, runsFromTemporaryCache } from './programs.ts';
+import {
+  buildLauncherScript,
+  buildRecorderCommand,
+  findPrograms,
+  type Programs,
+  runsFromTemporaryCache,
+} from './programs.ts';
 import {
   addRecorder,
   disablesHooks,
@@ -48,7 +54,7 @@ export async function planInit(
   if (!repository && (project || share)) {
     throw new UserError(`--${project ? 'project' : 'share'} needs a repository`, 'Run it inside a git working tree.');
   }
-  const programs = currentPrograms(environment);
+  const programs = findPrograms(environment);
   const own = project ? repository : null;
   const settings = own ? projectSettings(own.root) : userSettings(environment);
   const target: Target = { file: settings, what: 'recorder', repository: own?.commonFolder ?? null };
@@ -77,7 +83,7 @@ export async function planInit(
 }
 
 function planRecorder(target: Target, programs: Programs, forStrictClient: boolean): Plan & { wasOn: boolean } {
-  const command = recorderCommand(programs);
+  const command = buildRecorderCommand(programs);
   try {
     const text = readTarget(target) ?? '';
     const wasOn = findRecorderCommands(text).length > 0;
@@ -120,7 +126,7 @@ async function planExclusion(stateFolder: string, { root, commonFolder }: Reposi
 
 /** Plans the script through which git hooks find cc-blame, and the setting that names it. */
 async function planLauncher({ commonFolder }: Repository, programs: Programs): Promise<Plan> {
-  const [{ launcher, state }, script] = [programs, launcherScript(programs)];
+  const [{ launcher, state }, script] = [programs, buildLauncherScript(programs)];
   const actions = await planSetting(state, commonFolder, LAUNCHER_KEY, launcher);
   const apply = (): void => writePrivate(launcher, script, { mode: 0o700 });
   const summary = 'tell git hooks where cc-blame is';

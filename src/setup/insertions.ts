@@ -12,6 +12,6 @@ export function insert({ text, inserted }: Extended, at: number, addition: strin
   return { text: text.slice(0, at) + addition + text.slice(at), inserted: [...inserted, [at, addition.length]] };
 }
 
-export function originalOf({ text, inserted }: Extended): string {
+export function removeInsertions({ text, inserted }: Extended): string {
   return inserted.reduceRight((rest, [at, length]) => rest.slice(0, at) + rest.slice(at + length), text);
 }

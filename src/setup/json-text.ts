@@ -7,7 +7,7 @@ import { type Extended, insert } from './insertions.ts';
  */
 export function parseJsonText(text: string): Node {
   const errors: ParseError[] = [];
-  const tree = treeOf(text.replace(/^\ufeff/, ' '), errors);
+  const tree = parseLeniently(text.replace(/^\ufeff/, ' '), errors);
   const [first] = errors;
   if (tree && !first) return tree;
   const problem = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'no value';
@@ -31,7 +31,7 @@ function lineAt(text: string, offset?: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
-function treeOf(text: string, errors: ParseError[]): Node | undefined {
+function parseLeniently(text: string, errors: ParseError[]): Node | undefined {
   try {
     return parseTree(text, errors, { allowTrailingComma: true });
   } catch (error) {

@@ -3,7 +3,7 @@ import { fieldsOf, listOf } from '../sources/json.ts';
 import type { Environment } from '../util/environment.ts';
 import { readJsonOrNull } from '../util/small-files.ts';
 import { listManagedSettings } from './managed.ts';
-import { recorderGroups, settingsFiles } from './settings.ts';
+import { listRecorderGroups, listSettingsFiles } from './settings.ts';
 
 /** cc-blame as an enabled plugin of Claude Code. */
 export interface Plugin {
@@ -20,13 +20,13 @@ export interface Plugin {
 /** The plugin's hooks file, which the build writes. It serves every system, so its command needs no shell. */
 export function pluginHooks(): object {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in
-  const groups = recorderGroups({ command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/dist/plugin-recorder.cjs'] });
+  const groups = listRecorderGroups({ command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/dist/plugin-recorder.cjs'] });
   return { hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) };
 }
 
 /** Finds the plugin if it is enabled for the working tree at `root`, whose own settings overrule the user's. */
 export function findPlugin(environment: Environment, root: string | null): Plugin | null {
-  const files = [...settingsFiles(environment, root), ...listManagedSettings(environment)];
+  const files = [...listSettingsFiles(environment, root), ...listManagedSettings(environment)];
   const installed = readMember(`${environment.claudeFolder}/plugins/installed_plugins.json`, 'plugins');
   for (const id of Object.keys(installed).filter((name) => name.startsWith('cc-blame@'))) {
     const settings = files.findLast((file) => id in readMember(file, 'enabledPlugins'));

@@ -23,7 +23,7 @@ const TIMED_OUT = 124;
 const PERL_TIMEOUT = `alarm shift; $pid = fork or exec @ARGV; $SIG{ALRM} = sub { kill TERM, $pid; exit ${TIMED_OUT} }; wait; exit $? >> 8`;
 const TEMPORARY_CACHE = /\/(?:_npx|dlx(?:-[^/]*)?|bunx-[^/]*)\//;
 
-export function currentPrograms({ stateFolder, variables }: Environment): Programs {
+export function findPrograms({ stateFolder, variables }: Environment): Programs {
   const [bundles, state] = [findStableBundles(), canonicalPath(stateFolder)];
   return {
     node: findStableNode(variables.PATH ?? ''),
@@ -43,7 +43,7 @@ export function runsFromTemporaryCache({ command }: Programs): boolean {
  * Builds the recorder's hook command. On Windows the hook's shell may be Git Bash or PowerShell, so there the command
  * uses no shell.
  */
-export function recorderCommand({ node, recorder, state }: Programs, platform = process.platform): HookCommand {
+export function buildRecorderCommand({ node, recorder, state }: Programs, platform = process.platform): HookCommand {
   if (platform === 'win32') return { command: node, args: [recorder, state, RECORDER_MARK] };
   const findNode = `node=${quote(node)}; [ -x "$node" ] || node=node`;
   // The two variables are emptied because they only slow Node down here. The ending keeps Claude Code quiet once
@@ -52,7 +52,7 @@ export function recorderCommand({ node, recorder, state }: Programs, platform = 
   return { command: `${findNode}; ${call} ${RECORDER_MARK}` };
 }
 
-export function launcherScript({ node, command, state }: Programs): string {
+export function buildLauncherScript({ node, command, state }: Programs): string {
   return `#!/bin/sh
 # Written by \`cc-blame init\`. Git hooks find it through the git setting cc-blame.launcher.
 command=${quote(command)}

@@ -35,7 +35,7 @@ export const userSettings = ({ claudeFolder }: Environment): string =>
 export const projectSettings = (root: string): string => `${root}/.claude/settings.local.json`;
 
 /** The user's and a working tree's settings files. A later one overrules an earlier. */
-export function settingsFiles(environment: Environment, root: string | null): string[] {
+export function listSettingsFiles(environment: Environment, root: string | null): string[] {
   return [userSettings(environment), ...(root ? [`${root}/.claude/settings.json`, projectSettings(root)] : [])];
 }
 
@@ -53,7 +53,7 @@ export function hasRecorder(text: string, { command, args }: HookCommand, forStr
     const found: HookCommand = getNodeValue(handler);
     return JSON.stringify([event, valueNamed(group, 'matcher')?.value, found.command, found.args]);
   });
-  const expected = recorderGroups({ command, args }, forStrictClient).map(([event, { matcher }]) =>
+  const expected = listRecorderGroups({ command, args }, forStrictClient).map(([event, { matcher }]) =>
     JSON.stringify([event, matcher, command, args]),
   );
   return isDeepStrictEqual(installed.sort(), expected.sort());
@@ -64,7 +64,7 @@ export function disablesHooks(text: string): boolean {
 }
 
 /** Lists each recorded event with its matcher group, for `init` and for the plugin. */
-export function recorderGroups(
+export function listRecorderGroups(
   command: HookCommand,
   forStrictClient = false,
 ): [event: string, group: { matcher?: string; hooks: object[] }][] {
@@ -79,7 +79,7 @@ export function addRecorder(text: string, command: HookCommand, forStrictClient 
   let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
   const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
   if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
-  for (const [event, group] of recorderGroups(command, forStrictClient)) {
+  for (const [event, group] of listRecorderGroups(command, forStrictClient)) {
     const hooks = hooksIn() as Node;
     const groups = expect(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
     json = groups ? addMember(json, groups, null, group) : addMember(json, hooks, event, [group]);

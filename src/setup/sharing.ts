@@ -10,11 +10,11 @@ import { planSetting } from './git-settings.ts';
 import { PULL_HOOK_KEY, PULL_HOOKS, PUSH_HOOK_KEY, PUSH_HOOKS } from './hook-blocks.ts';
 import { findHookLocation } from './hook-locations.ts';
 import type { Plan } from './plan.ts';
-import { currentPrograms } from './programs.ts';
+import { findPrograms } from './programs.ts';
 
 /** Plans what `init --share` adds. */
 export async function planSharing(environment: Environment, repository: Repository, named?: string): Promise<Plan[]> {
-  const { state } = currentPrograms(environment);
+  const { state } = findPrograms(environment);
   if (named !== undefined && !(await listRemoteNames(repository)).includes(named))
     throw new UserError(`'${withoutPassword(named)}' is not a remote of this repository`, '`git remote` lists them.');
   const plans = [await planAgreement(environment, repository, named)];
@@ -34,7 +34,7 @@ export async function planMigration(environment: Environment, repository: Reposi
     const { real, isInWorkingTree } = await findHookLocation(repository, name);
     const isOwn = [repository.root, repository.commonFolder].some((folder) => pathWithin(folder, real) !== null);
     if (isOwn && !isInWorkingTree)
-      actions.push(...(await planGitHook(currentPrograms(environment).state, repository, name)).actions);
+      actions.push(...(await planGitHook(findPrograms(environment).state, repository, name)).actions);
   }
   return { actions, notes: [] };
 }
@@ -44,7 +44,7 @@ async function planAgreement(environment: Environment, repository: Repository, n
   const [user] = await findUser(repository, config, environment.variables);
   const name = named ?? (await findAgreedRemote(repository, config)) ?? (await chooseRemote(repository, config, user));
   const urls = name === undefined ? [''] : (await listPushUrls(repository, name)).map(withoutPassword);
-  const actions = await planSetting(currentPrograms(environment).state, repository.commonFolder, PUSH_URL_KEY, ...urls);
+  const actions = await planSetting(findPrograms(environment).state, repository.commonFolder, PUSH_URL_KEY, ...urls);
   if (name === undefined)
     return { actions, notes: ['Nothing is published until you name a remote: `cc-blame init --share REMOTE`.'] };
   const summary = `set ${PUSH_URL_KEY}, so that your evidence goes to ${urls.join(' and ')} and to no other remote`;

@@ -11,7 +11,7 @@ import { findHookLocation } from './hook-locations.ts';
 import { readManifest, updateManifest } from './manifest.ts';
 import type { Plan, SetupAction } from './plan.ts';
 import { findPlugin } from './plugin.ts';
-import { currentPrograms } from './programs.ts';
+import { findPrograms } from './programs.ts';
 import { projectSettings, userSettings } from './settings.ts';
 
 export interface UninstallPlan extends Plan {
@@ -66,7 +66,7 @@ export async function planUninstall(
   for (const gitFolder of gitFolders.filter((folder) => isChosen(folder) && fs.existsSync(`${folder}/config`))) {
     plan.actions.push(...(await planUnsetting(gitFolder)));
   }
-  const { launcher } = currentPrograms(environment);
+  const { launcher } = findPrograms(environment);
   if (!project && fs.existsSync(launcher)) {
     plan.actions.push({ file: launcher, summary: 'remove the launcher', apply: () => removeFile(launcher) });
   }

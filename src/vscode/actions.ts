@@ -1,7 +1,7 @@
 import type { LineDetails } from '../lsp/protocol.ts';
 
 /** The commands that have something to show for a line. */
-export function actionsFor(line: LineDetails): { label: string; command: string }[] {
+export function listActions(line: LineDetails): { label: string; command: string }[] {
   return [
     line.hasEdit && { label: 'Show the edit', command: 'ccBlame.showEdit' },
     line.commit && { label: 'Show the commit', command: 'ccBlame.showCommit' },

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { LanguageClient, Location } from 'vscode-languageclient/node';
 import { EDIT, type EditTexts, type LineDetails, SESSION_LINES } from '../lsp/protocol.ts';
-import { actionsFor } from './actions.ts';
+import { listActions } from './actions.ts';
 import type { Blames } from './blames.ts';
 import { lineParams } from './client.ts';
 import type { Marks } from './marks.ts';
@@ -77,7 +77,7 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
     const file = editor && blames.of(editor.document);
     const details = file && (await blames.lineAt(editor.document, editor.selection.active.line));
     const actions = [
-      ...(details ? actionsFor(details) : []),
+      ...(details ? listActions(details) : []),
       { label: marks.isOn ? 'Hide the authors' : 'Mark the whole file by author', command: 'ccBlame.toggleMarks' },
       { label: 'Go to Claude’s next lines', command: 'ccBlame.nextLines' },
       { label: 'Show the log', command: 'ccBlame.showLog' },

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LineDetails } from '../lsp/protocol.ts';
-import { actionsFor } from './actions.ts';
+import { listActions } from './actions.ts';
 import type { Blames } from './blames.ts';
 import { DOCUMENTS } from './client.ts';
 
@@ -24,7 +24,7 @@ export function registerHover(blames: Blames, isMarked: () => boolean): vscode.D
 
 /** The server's hover, with links to the line's commands below its heading. */
 export function buildHover(details: LineDetails, document: vscode.TextDocument, line: number): vscode.MarkdownString {
-  const actions = actionsFor(details);
+  const actions = listActions(details);
   // Parentheses in a file's name would end the link.
   const target = encodeURIComponent(JSON.stringify([{ document: document.uri.toString(), line }]))
     .replaceAll('(', '%28')

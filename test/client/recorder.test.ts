@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { recorderCommand } from '../../src/setup/programs.ts';
+import { buildRecorderCommand } from '../../src/setup/programs.ts';
 import { addRecorder } from '../../src/setup/settings.ts';
 import { afterSpoolIngest, filesBelow, holdOffCleanup, RECORDER } from '../support/hooks.mjs';
 import { cachedResults } from '../support/store.mjs';
@@ -170,7 +170,7 @@ test('the client rejects settings with a comment, as doctor says', async () => {
 
 test('the hooks that init writes on Windows record too', async () => {
   const repo = start();
-  const command = recorderCommand(
+  const command = buildRecorderCommand(
     { node: process.execPath, recorder: RECORDER, state: repo.world.storeFolder },
     'win32',
   );

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { parseHookCommand } from '../../src/recorder/hook-command.ts';
-import { addBlock, hasBlock, hookBlock, removeBlock } from '../../src/setup/hook-blocks.ts';
-import { originalOf } from '../../src/setup/insertions.ts';
-import { recorderCommand } from '../../src/setup/programs.ts';
+import { addBlock, buildHookBlock, hasBlock, removeBlock } from '../../src/setup/hook-blocks.ts';
+import { removeInsertions } from '../../src/setup/insertions.ts';
+import { buildRecorderCommand } from '../../src/setup/programs.ts';
 import { addRecorder, findRecorderCommands, hasRecorder, removeRecorder } from '../../src/setup/settings.ts';
 import { seeded, textOf } from '../support/fuzz.mjs';
 
@@ -20,7 +20,7 @@ test.each([
 ])('settings with %s gain the recorder, and lose nothing', (_, text) => {
   const added = addRecorder(text, COMMAND);
   expect(hasRecorder(added.text, COMMAND)).toBe(true);
-  expect(originalOf(added)).toBe(text);
+  expect(removeInsertions(added)).toBe(text);
   expect(removeRecorder(added.text)).toBe(text);
 });
 
@@ -66,7 +66,7 @@ test('comments and blanks anywhere stay, also once the recorder has been taken o
   const property = fc.property(gaps, (between) => {
     const text = tokens.map((token, index) => token + between[index]).join('');
     const added = addRecorder(text, COMMAND);
-    expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
+    expect([hasRecorder(added.text, COMMAND), removeInsertions(added)]).toEqual([true, text]);
     const rest = removeRecorder(added.text);
     expect([findRecorderCommands(rest), rest.match(/#,/g)]).toEqual([[], text.match(/#,/g)]);
     expect(parse(rest)).toMatchObject({ env: {}, hooks: { Stop: [JSON.parse(OWN_HOOK)] } });
@@ -86,7 +86,7 @@ test('settings with any stretch replaced gain the recorder, or are refused', () 
       expect(error).toBeInstanceOf(SyntaxError);
       return;
     }
-    expect([hasRecorder(added.text, COMMAND), originalOf(added)]).toEqual([true, text]);
+    expect([hasRecorder(added.text, COMMAND), removeInsertions(added)]).toEqual([true, text]);
     expect(findRecorderCommands(removeRecorder(added.text))).toEqual([]);
   });
   fc.assert(property, seeded(500));
@@ -95,8 +95,8 @@ test('settings with any stretch replaced gain the recorder, or are refused', () 
 test('any hook script gains the block, and loses only that', () => {
   const pieces = ['#!/bin/sh\n', '# note\n', '\n', '\r\n', ' ', 'exit 0\n', '. "$(dirname "$0")/_/husky.sh"\n', '\xe9'];
   const property = fc.property(textOf(pieces, 8), fc.constantFrom('pre-commit', 'pre-push'), (script, name) => {
-    const added = addBlock(script, hookBlock(name));
-    expect([hasBlock(added.text, name), originalOf(added), removeBlock(added.text, name)]).toEqual([
+    const added = addBlock(script, buildHookBlock(name));
+    expect([hasBlock(added.text, name), removeInsertions(added), removeBlock(added.text, name)]).toEqual([
       true,
       script,
       script,
@@ -107,17 +107,17 @@ test('any hook script gains the block, and loses only that', () => {
 
 test('paths with spaces and quotes are quoted in the hook’s command', () => {
   const programs = { node: 'c:/Program Files/node.exe', recorder: "c:/Users/A O'B/recorder.cjs", state: 'c:/$x' };
-  const command = recorderCommand(programs, 'linux');
+  const command = buildRecorderCommand(programs, 'linux');
   expect(command.command).toContain(`'c:/Users/A O'\\''B/recorder.cjs' 'c:/$x'`);
   expect(parseHookCommand(command)).toEqual({ ...programs, findsNode: true });
 });
 
 test('on Windows the hook needs no shell, and is told from a command of an earlier init', () => {
   const programs = { node: 'c:/Program Files/node.exe', recorder: "c:/Users/A O'B/recorder.cjs", state: 'c:/$x' };
-  const command = recorderCommand(programs, 'win32');
+  const command = buildRecorderCommand(programs, 'win32');
   expect([command.command, parseHookCommand(command)]).toEqual([programs.node, { ...programs, findsNode: false }]);
   const { text } = addRecorder('{}', command);
   expect([hasRecorder(text, command), JSON.parse(removeRecorder(text))]).toEqual([true, {}]);
-  expect(hasRecorder(text, recorderCommand({ ...programs, state: 'c:/y' }, 'win32'))).toBe(false);
+  expect(hasRecorder(text, buildRecorderCommand({ ...programs, state: 'c:/y' }, 'win32'))).toBe(false);
   expect(hasRecorder(addRecorder('{}', COMMAND).text, command)).toBe(false);
 });

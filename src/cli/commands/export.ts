@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { agentTraceRecord } from '../../render/agent-trace.ts';
+import { buildAgentTraceRecord } from '../../render/agent-trace.ts';
 import { withEngine } from '../ask.ts';
 import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { showJson } from '../output.ts';
@@ -13,6 +13,6 @@ export function define(command: Command) {
 
 export async function run(range: string, options: OptionsOf<typeof define>): Promise<void> {
   await withEngine({ kind: 'others', prompts: false }, options, async (engine, folder) => {
-    for await (const commit of engine.commits({ folder, range })) showJson(agentTraceRecord(commit));
+    for await (const commit of engine.commits({ folder, range })) showJson(buildAgentTraceRecord(commit));
   });
 }

@@ -7,9 +7,9 @@ import type { Activity } from '../../store/activity.ts';
 import { UserError } from '../../util/errors.ts';
 import type { Context, Request } from '../context.ts';
 import { measureCoverage } from './coverage.ts';
-import { fileName, groupByFile, hasPath, mayHaveHappened } from './files.ts';
+import { groupByFile, hasPath, mayHaveHappened, nameFile } from './files.ts';
 import { findSession, openScope, type Scope, type Session } from './scope.ts';
-import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
+import { loadSessionEvents, type SessionSummary, summarizeSession } from './sessions.ts';
 
 export interface Comparison {
   /** The commit that divides the two sides, and how many sessions were going on at that moment. */
@@ -64,10 +64,10 @@ function compareSessions(scope: Scope, first: Session[], second: Session[]): Com
       const own = all.filter(({ session }) => side.includes(session));
       return knowsReads(side) ? { reads: own.length, sessions: new Set(own.map(({ session }) => session)).size } : null;
     };
-    return { ...fileName(scope, all[0].path, all[0].event), a: countIn(first), b: countIn(second) };
+    return { ...nameFile(scope, all[0].path, all[0].event), a: countIn(first), b: countIn(second) };
   });
   const describeSide = (sessions: Session[]): Side => ({
-    sessions: sessions.map((session) => summarise(scope, session, events.get(session) ?? [])),
+    sessions: sessions.map((session) => summarizeSession(scope, session, events.get(session) ?? [])),
     knowsReads: knowsReads(sessions),
     coverage: measureCoverage(scope, sessions),
   });

@@ -7,16 +7,16 @@ import type { Scope } from './scope.ts';
 /** A file, whichever checkout it was in. */
 export type FileName = FileNameJson;
 
-export interface Writing extends Write {
+export interface EventWrite extends Write {
   event: Activity;
 }
 
-export function fileName(scope: Scope, path: string, { pathIsCut }: Activity): FileName {
+export function nameFile(scope: Scope, path: string, { pathIsCut }: Activity): FileName {
   return { path, name: scope.nameOf(path), pathIsCut };
 }
 
 /** Lists what the events wrote or tried to write, in order. */
-export function listWritings(events: Activity[]): Writing[] {
+export function listEventWrites(events: Activity[]): EventWrite[] {
   return events.flatMap((event) => event.writes.map((write) => ({ ...write, event })));
 }
 

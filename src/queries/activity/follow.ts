@@ -5,7 +5,7 @@ import type { Activity } from '../../store/activity.ts';
 import { lastRow } from '../../store/events.ts';
 import { type Context, keepsReplies } from '../context.ts';
 import { mayHaveHappened } from './files.ts';
-import { findLog, type LogEvents, type LogQuery, type LogRequest, openLog, withNames } from './log.ts';
+import { addNames, findLog, type LogEvents, type LogQuery, type LogRequest, openLog } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
 import { watchSources } from './watch.ts';
 
@@ -23,7 +23,7 @@ export async function* follow(
   const yielded = new Set<string>();
   const noting = (scope: Scope, events: Activity[]): LogEvents => {
     for (const { id } of events) yielded.add(id);
-    return withNames(scope, events);
+    return addNames(scope, events);
   };
   // Another round starts when the store has been replaced. The new store holds the old events again, so those are
   // filtered out.

@@ -9,7 +9,7 @@ const CHARS_AFTER = 200;
  * Returns the event with excerpts of its text and its reasons that hold all `words`, ignoring case. An excerpt is taken
  * around the phrase `wanted` if that occurs.
  */
-export function withMatches(
+export function addMatches(
   { store, gate }: Words,
   event: Activity,
   wanted: string,

@@ -4,8 +4,8 @@ import { canonicalPath } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
 import { findLiteralPart, makePathMatcher } from './globs.ts';
-import { withMatches } from './grep.ts';
-import { belongsTo, findSession, openScope, type Scope, type Session } from './scope.ts';
+import { addMatches } from './grep.ts';
+import { findSession, makeSessionFilter, openScope, type Scope, type Session } from './scope.ts';
 
 export interface LogRequest extends Request, Omit<LogQuery, 'session'> {
   /** Whether to cover every session on this machine, and not only those of the repository. */
@@ -31,7 +31,7 @@ export async function log(
   const { limit = Number.POSITIVE_INFINITY } = request;
   const found = findLog(scope, query, { limit: limit + 1 });
   const coverage = measureCoverage(scope, query.session && [query.session]);
-  return { ...withNames(scope, latest(found, limit)), hasMore: found.length > limit, coverage };
+  return { ...addNames(scope, takeLatest(found, limit)), hasMore: found.length > limit, coverage };
 }
 
 export async function openLog(context: Context, request: LogRequest): Promise<{ scope: Scope; query: LogQuery }> {
@@ -40,7 +40,7 @@ export async function openLog(context: Context, request: LogRequest): Promise<{ 
   return { scope, query: { ...request, session } };
 }
 
-export function withNames({ kind, nameOf }: Scope, events: Activity[]): LogEvents {
+export function addNames({ kind, nameOf }: Scope, events: Activity[]): LogEvents {
   const names: LogEvents['names'] = new Map();
   for (const event of kind === 'machine' ? [] : events)
     for (const { path } of [event, ...event.writes]) if (path !== null) names.set(path, nameOf(path));
@@ -68,7 +68,7 @@ const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 export function findLog(scope: Scope, query: LogQuery, only: Narrowing = {}): Activity[] {
   const { grep } = query;
   const events = findEvents(scope, query, only);
-  return grep === undefined ? events : events.map((event) => withMatches(scope.snapshot, event, grep));
+  return grep === undefined ? events : events.map((event) => addMatches(scope.snapshot, event, grep));
 }
 
 function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {
@@ -93,7 +93,7 @@ function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] 
     textLength: patterns.length || query.grep !== undefined ? undefined : query.textLength,
     ...only,
   };
-  const isInScope = session ? belongsTo(scope, session) : scope.includes;
+  const isInScope = session ? makeSessionFilter(scope, session) : scope.includes;
   const tests = patterns.map(({ pattern, matches }) => makeEventMatcher(scope, pattern, matches));
   const isWanted = (event: Activity): boolean =>
     isInScope(event) && (tests.length === 0 || tests.some((test) => test(event)));
@@ -101,12 +101,12 @@ function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] 
   for (let limit = only.limit; limit !== undefined && limit < MAX_PARTIAL_FETCH_EVENTS; limit = 8 * limit + 1) {
     const events = findActivity(store, { ...filter, limit });
     const wanted = events.filter(isWanted);
-    if (wanted.length >= (only.limit ?? 0) || events.length < limit) return latest(wanted, only.limit);
+    if (wanted.length >= (only.limit ?? 0) || events.length < limit) return takeLatest(wanted, only.limit);
   }
-  return latest(findActivity(store, { ...filter, limit: undefined }).filter(isWanted), only.limit);
+  return takeLatest(findActivity(store, { ...filter, limit: undefined }).filter(isWanted), only.limit);
 }
 
-export function latest<Item>(items: Item[], limit = items.length): Item[] {
+export function takeLatest<Item>(items: Item[], limit = items.length): Item[] {
   return items.slice(Math.max(0, items.length - limit));
 }
 

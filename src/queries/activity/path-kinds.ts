@@ -2,7 +2,7 @@ import { isSensitivePath } from '../../sources/secrets/sensitive.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
 export type Sensitivity = 'secrets' | 'ci' | 'git' | 'claude-settings' | 'shell-startup';
-export type Chore = 'memory' | 'plan' | 'task-list' | 'scratch';
+export type Housekeeping = 'memory' | 'plan' | 'task-list' | 'scratch';
 
 const SENSITIVE: [Sensitivity, RegExp][] = [
   ['ci', /\/\.(?:github\/(?:workflows|actions)|circleci|buildkite|woodpecker|(?:gitea|forgejo)\/workflows)(?:\/|$)/],
@@ -12,7 +12,7 @@ const SENSITIVE: [Sensitivity, RegExp][] = [
   ['shell-startup', /\/\.(?:bashrc|bash_profile|profile|zshrc|zshenv|zprofile)$|\/fish\/config\.fish$/],
 ];
 
-const CHORES: [Chore, RegExp][] = [
+const HOUSEKEEPING: [Housekeeping, RegExp][] = [
   ['memory', /\/\.claude\/(?:projects\/[^/]+\/memory|memory|agent-memory(?:-local)?)(?:\/|$)/],
   ['plan', /\/\.claude\/plans(?:\/|$)/],
   ['task-list', /\/\.claude\/(?:todos|tasks)(?:\/|$)/],
@@ -24,8 +24,8 @@ export function sensitivityOf(path: string, claudeFolder: string): Sensitivity |
 }
 
 /** Tells what kind of Claude Code's own housekeeping a write to this path is, if any. */
-export function choreOf(path: string, claudeFolder: string): Chore | null {
-  return firstMatch(CHORES, path, claudeFolder);
+export function findHousekeeping(path: string, claudeFolder: string): Housekeeping | null {
+  return firstMatch(HOUSEKEEPING, path, claudeFolder);
 }
 
 function firstMatch<Name>(rules: [Name, RegExp][], path: string, claudeFolder: string): Name | null {

@@ -128,7 +128,7 @@ export function findSession({ sessions, everySession }: Scope, spelled: string):
  * Makes a test of whether an event of `session` is shown with it. An inferred session may mix the calls of several
  * projects.
  */
-export function belongsTo(scope: Scope, session: Session): (event: Activity) => boolean {
+export function makeSessionFilter(scope: Scope, session: Session): (event: Activity) => boolean {
   return session.inferred && scope.sessions.includes(session) ? scope.includes : () => true;
 }
 

@@ -5,9 +5,9 @@ import { type Activity, findActivity } from '../../store/activity.ts';
 import { groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
-import { listWritings, mayHaveHappened } from './files.ts';
-import { withMatches } from './grep.ts';
-import { findLog, latest } from './log.ts';
+import { listEventWrites, mayHaveHappened } from './files.ts';
+import { addMatches } from './grep.ts';
+import { findLog, takeLatest } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
 
 export interface SearchHit {
@@ -29,12 +29,12 @@ export async function search(
   const snapshot = await context.repoSnapshot(request, 'log');
   const scope = await openScope(snapshot, request.folder);
   const words = text.trim().split(/\s+/);
-  const match = (event: Activity) => withMatches(snapshot, event, text.trim(), words);
+  const match = (event: Activity) => addMatches(snapshot, event, text.trim(), words);
   const includes = (event: Activity): boolean => scope.includes(event) && match(event).matches.length > 0;
   const holding = maxBy(words, ({ length }) => length);
   const found = findLog({ ...scope, includes }, { paths: [] }, { holding, limit: limit + 1 });
   return {
-    hits: await addWhatFollowed(snapshot, scope, latest(found, limit).map(match)),
+    hits: await addWhatFollowed(snapshot, scope, takeLatest(found, limit).map(match)),
     hasMore: found.length > limit,
   };
 }
@@ -42,7 +42,7 @@ export async function search(
 async function addWhatFollowed(snapshot: RepoSnapshot, scope: Scope, events: Activity[]): Promise<SearchHit[]> {
   const { store, repository, gate } = snapshot;
   const sessions = unique(events.flatMap(({ session }) => session ?? []));
-  const writings = listWritings(findActivity(store, { sessions, textLength: 0 })).flatMap((writing) => {
+  const writings = listEventWrites(findActivity(store, { sessions, textLength: 0 })).flatMap((writing) => {
     const name = scope.nameOf(writing.path);
     const counts = name && mayHaveHappened(outcomeOf(writing)) && !gate.withholds(writing.path);
     return counts ? { name, time: writing.event.time, turn: writing.event.prompt } : [];

@@ -9,7 +9,7 @@ import type { Context, Request } from '../context.ts';
 import { measureSurvival, type SessionSurvival } from '../session/survival.ts';
 import { findInstructionUse } from './instructions.ts';
 import { findSession, openScope, type Scope } from './scope.ts';
-import { loadSessionEvents, type SessionSummary, summarise } from './sessions.ts';
+import { loadSessionEvents, type SessionSummary, summarizeSession } from './sessions.ts';
 import { describeTurns, type Turn } from './turns.ts';
 
 export interface SessionStory extends Pick<SessionJson, 'instructions' | 'sharedBy'> {
@@ -32,7 +32,7 @@ export async function session(
   if (shared) return { ...shared, instructions: null, survival: null };
   const session = findSession(scope, request.id);
   const events = loadSessionEvents(scope, [session]).get(session) ?? [];
-  const summary = summarise(scope, session, events);
+  const summary = summarizeSession(scope, session, events);
   const [instructions, survival] = await Promise.all([
     findInstructionUse(scope, session, events),
     loadSurvival(scope, summary),

@@ -5,9 +5,9 @@ import { sessionById } from '../../store/sessions.ts';
 import { groupBy, unique } from '../../util/collections.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
-import { fileName, groupByFile, listWritings, mayHaveHappened } from './files.ts';
-import { latest } from './log.ts';
-import { belongsTo, openScope, type Scope, type Session } from './scope.ts';
+import { groupByFile, listEventWrites, mayHaveHappened, nameFile } from './files.ts';
+import { takeLatest } from './log.ts';
+import { makeSessionFilter, openScope, type Scope, type Session } from './scope.ts';
 
 export type SessionSummary = Session & Pick<SessionSummaryJson, 'title' | 'branch' | 'prompts' | 'written'>;
 
@@ -19,9 +19,9 @@ export async function sessions(
   const { folder, since = 0, until = Number.POSITIVE_INFINITY, limit } = request;
   const scope = await openScope(await context.snapshot(request), folder, request);
   const found = scope.sessions.filter(({ first, last }) => last >= since && first <= until);
-  const shown = latest(found, limit).reverse();
+  const shown = takeLatest(found, limit).reverse();
   const events = loadSessionEvents(scope, shown, { textLength: 0, kinds: ['prompt', 'edit', 'shell'] });
-  const sessions = [...events].map(([session, own]) => summarise(scope, session, own));
+  const sessions = [...events].map(([session, own]) => summarizeSession(scope, session, own));
   return { sessions, total: found.length, coverage: measureCoverage(scope) };
 }
 
@@ -32,15 +32,17 @@ export function loadSessionEvents(
 ): Map<Session, Activity[]> {
   const events = findActivity(scope.snapshot.store, { sessions: sessions.map(({ id }) => id), ...filter });
   const byId = groupBy(events, (event) => event.session ?? event.inferredSession);
-  return new Map(sessions.map((session) => [session, (byId.get(session.id) ?? []).filter(belongsTo(scope, session))]));
+  return new Map(
+    sessions.map((session) => [session, (byId.get(session.id) ?? []).filter(makeSessionFilter(scope, session))]),
+  );
 }
 
-export function summarise(scope: Scope, session: Session, events: Activity[]): SessionSummary {
+export function summarizeSession(scope: Scope, session: Session, events: Activity[]): SessionSummary {
   const { store } = scope.snapshot;
   const prompts = events.filter(({ kind }) => kind === 'prompt').length;
-  const writings = listWritings(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
+  const writings = listEventWrites(events).filter((writing) => mayHaveHappened(outcomeOf(writing)));
   const written = groupByFile(scope, writings).map((all) => ({
-    ...fileName(scope, all[0].path, all[0].event),
+    ...nameFile(scope, all[0].path, all[0].event),
     times: all.length,
   }));
   // Claude Code records a detached head as the branch HEAD.

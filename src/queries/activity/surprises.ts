@@ -12,9 +12,9 @@ import { statIfThere } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
-import { type FileName, fileName, groupByFile, listWritings, mayHaveHappened, type Writing } from './files.ts';
+import { type EventWrite, type FileName, groupByFile, listEventWrites, mayHaveHappened, nameFile } from './files.ts';
 import { type Anchors, makePathMatcher } from './globs.ts';
-import { type Chore, choreOf, type Sensitivity, sensitivityOf } from './path-kinds.ts';
+import { findHousekeeping, type Housekeeping, type Sensitivity, sensitivityOf } from './path-kinds.ts';
 import { openScope, type Scope } from './scope.ts';
 
 export async function surprises(
@@ -39,10 +39,10 @@ export interface WrittenFile extends FileName {
   sensitivity: Sensitivity | null;
   /** The pattern of `cc-blame.unexpected` that the file matches. */
   pattern: string | null;
-  chore: Chore | null;
+  chore: Housekeeping | null;
   /** The file's writes are in order from the oldest. */
-  writings: Writing[];
-  latest: Writing;
+  writings: EventWrite[];
+  latest: EventWrite;
   /** The prompt behind the latest write. */
   prompt: string | null;
   seen: boolean;
@@ -62,10 +62,10 @@ type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored
 /** With `chosen`, only the writes of those events count. */
 async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Surprises, 'coverage'>> {
   const { store } = scope.snapshot;
-  const paths = chosen ? unique(listWritings(chosen).map(({ path }) => path)) : pathsWritten(store);
+  const paths = chosen ? unique(listEventWrites(chosen).map(({ path }) => path)) : pathsWritten(store);
   const traitsOf = describePaths(scope, await findIgnoredPaths(scope, paths));
   const isOutside = makeOutsideTest(scope);
-  const reasonsFor = (writing: Writing): SurpriseReason[] => {
+  const reasonsFor = (writing: EventWrite): SurpriseReason[] => {
     const { sensitivity, pattern, ignored, chore } = traitsOf(writing.path);
     const holds = {
       sensitive: sensitivity,
@@ -76,7 +76,7 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Su
     return REASONS.filter((reason) => holds[reason]);
   };
   const [isOwn, isInstalled] = [makeOwnershipTest(scope), makeInstallationTest(scope)];
-  const writings = listWritings(chosen ?? findSuspectEvents(scope, paths, traitsOf)).filter(
+  const writings = listEventWrites(chosen ?? findSuspectEvents(scope, paths, traitsOf)).filter(
     (writing) =>
       mayHaveHappened(outcomeOf(writing)) &&
       isOwn(writing) &&
@@ -86,11 +86,11 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Su
   const ids = unique(writings.flatMap(({ event }) => event.prompt ?? []));
   const prompts = new Map<string | null, string | null>(findActivity(store, { ids }).map(({ id, text }) => [id, text]));
   const files = groupByFile(scope, writings).map((all): WrittenFile => {
-    const latest = all.at(-1) as Writing;
+    const latest = all.at(-1) as EventWrite;
     const { ignored: _, ...traits } = traitsOf(latest.path);
     const stats = statIfThere(latest.path);
     return {
-      ...fileName(scope, latest.path, latest.event),
+      ...nameFile(scope, latest.path, latest.event),
       ...traits,
       reasons: reasonsFor(latest),
       writings: all,
@@ -142,7 +142,7 @@ async function maySurprise(
   const { store, repository, worktrees } = snapshot;
   const nameOf = makeNamer([...worktrees, ...knownCheckouts(snapshot)]);
   const scope = { snapshot, kind: 'repository', root: repository.root, nameOf } as const;
-  const paths = tallyWrites(listWritings(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
+  const paths = tallyWrites(listEventWrites(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
     .filter((tally) => !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned')))
     .map(({ path }) => path);
   const untracked = paths.filter((path) => !tracked.has(nameOf(path) ?? ''));
@@ -191,7 +191,7 @@ function describePaths(
       sensitivity:
         sensitivityOf(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
       pattern: patterns.find(({ matches }) => matches(path))?.pattern ?? null,
-      chore: choreOf(path, claudeFolder) ?? (isScratch(path) ? 'scratch' : null),
+      chore: findHousekeeping(path, claudeFolder) ?? (isScratch(path) ? 'scratch' : null),
       ignored: ignored.has(path),
     }));
 }
@@ -224,7 +224,7 @@ async function findIgnoredPaths(
  * Makes a test of whether a write belongs to this scope. A visiting session's writes elsewhere belong to its own
  * project, and a tracked log may be anyone's.
  */
-function makeOwnershipTest(scope: Scope): (writing: Writing) => boolean {
+function makeOwnershipTest(scope: Scope): (writing: EventWrite) => boolean {
   const skipped = skippedAgents(scope.snapshot.config);
   const isVisitor = new Set(
     scope.sessions
@@ -242,7 +242,7 @@ function makeOwnershipTest(scope: Scope): (writing: Writing) => boolean {
  * Makes a test of whether a write to node_modules is a package manager's: a command that changes a package without
  * naming its folder. An edit by a tool is deliberate.
  */
-function makeInstallationTest({ snapshot }: Scope): (writing: Writing) => boolean {
+function makeInstallationTest({ snapshot }: Scope): (writing: EventWrite) => boolean {
   const commands = new Map<string, string>();
   return ({ event, path }) => {
     const [folder, name] = /\/node_modules(?:\/([^/]+)|$)/.exec(path) ?? [];
@@ -256,7 +256,7 @@ function makeInstallationTest({ snapshot }: Scope): (writing: Writing) => boolea
  * Makes a test of whether a write lies outside the project that its session started in or, if that is unknown, outside
  * every checkout.
  */
-function makeOutsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: Writing) => boolean {
+function makeOutsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing: EventWrite) => boolean {
   const starts = new Map<string | null, string | undefined>(sessions.map(({ id, folders }) => [id, folders[0]]));
   return ({ event, path }) => {
     const start = starts.get(event.session);
@@ -268,7 +268,7 @@ function makeOutsideTest({ snapshot, kind, sessions, nameOf }: Scope): (writing:
   };
 }
 
-function tallyWrites(writings: Writing[]): WriteTally[] {
+function tallyWrites(writings: EventWrite[]): WriteTally[] {
   return [...groupBy(writings, ({ path }) => path)].map(([path, all]) => ({
     path,
     writes: all.length,

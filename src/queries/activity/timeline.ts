@@ -5,13 +5,13 @@ import type { Activity } from '../../store/activity.ts';
 import { maxBy } from '../../util/collections.ts';
 
 /** `tools` are all calls but commands and subagents. A call's time includes any wait for the user to allow it. */
-export type Occupation = 'model' | 'commands' | 'tools' | 'subagents';
+export type TimeUse = 'model' | 'commands' | 'tools' | 'subagents';
 
 export interface Timeline {
   /** The start and the end of the turn, or null when the source has no times. */
   span: Span | null;
   /** How each moment of the span was spent. Null when the source does not say when calls ended. */
-  spent: Record<Occupation, Span[]> | null;
+  spent: Record<TimeUse, Span[]> | null;
   slowestCommand: string | null;
   slowestTool: string | null;
   subagents: SubagentRun[];

@@ -6,7 +6,7 @@ import { reasonsOfEvent } from '../../store/reasons.ts';
 import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { baseName } from '../../util/paths.ts';
 import type { SessionSurvival } from '../session/survival.ts';
-import { fileName, groupByFile, hasPath, listWritings } from './files.ts';
+import { groupByFile, hasPath, listEventWrites, nameFile } from './files.ts';
 import type { Scope } from './scope.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
 
@@ -48,11 +48,11 @@ function describeTurn(scope: Scope, events: Activity[]): Omit<Turn, 'number' | '
   const said = (kinds.get('prompt') ?? []).map(({ text }) => text ?? '');
   const reasons = (kinds.get('prompt') ?? []).flatMap(({ id }) => reasonsOfEvent(scope.snapshot.store, id));
   const reads = groupBySubagent(kinds.get('read') ?? []).flatMap((own) => groupByFile(scope, own.filter(hasPath)));
-  const writes = groupBySubagent(events).flatMap((own) => groupByFile(scope, listWritings(own)));
+  const writes = groupBySubagent(events).flatMap((own) => groupByFile(scope, listEventWrites(own)));
   const use = (path: string, event: Activity, outcomes: Outcome[]): FileUseJson => {
     const outcome = BEST_FIRST.find((best) => outcomes.includes(best)) ?? 'unknown';
     return {
-      ...fileName(scope, path, event),
+      ...nameFile(scope, path, event),
       times: outcomes.filter((one) => one === outcome).length,
       subagent: event.subagent,
       outcome,
@@ -64,7 +64,7 @@ function describeTurn(scope: Scope, events: Activity[]): Omit<Turn, 'number' | '
     summary: reasons.findLast(({ kind }) => kind === 'summary')?.text ?? null,
     permissionModes: unique(events.flatMap(({ permissionMode, subagent }) => (subagent ? [] : (permissionMode ?? [])))),
     instructions: groupByFile(scope, (kinds.get('instructions') ?? []).filter(hasPath)).map(([first]) =>
-      fileName(scope, first.path, first),
+      nameFile(scope, first.path, first),
     ),
     reads: reads
       .sort(([a], [b]) => a.time - b.time || a.row - b.row)

@@ -69,35 +69,35 @@ async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
 }
 
 function listFoldersToWatch({ environment, repositoryRoot, auditLogs }: Sources): string[] {
-  const inClaudeFolder = (folder: string): string[] => [folder, ...withSubfolders(path.join(folder, 'logs'), 1)];
+  const inClaudeFolder = (folder: string): string[] => [folder, ...listFolderTree(path.join(folder, 'logs'), 1)];
   const inCheckout = (root: string): string[] => [
     ...inClaudeFolder(path.join(root, '.claude')),
-    ...withSubfolders(path.join(root, '.claude/tsc-cache'), 1),
-    ...withSubfolders(path.join(root, 'logs'), 1),
+    ...listFolderTree(path.join(root, '.claude/tsc-cache'), 1),
+    ...listFolderTree(path.join(root, 'logs'), 1),
     root,
   ];
   return [
     // Claude's folder does not exist until Claude Code has run, so the nearest folder above it is watched.
-    ...(fs.existsSync(environment.claudeFolder) ? [] : [nearestFolder(environment.claudeFolder)]),
+    ...(fs.existsSync(environment.claudeFolder) ? [] : [findNearestFolder(environment.claudeFolder)]),
     ...inClaudeFolder(environment.claudeFolder),
     ...AGENTS.flatMap((agent) => agent.logFolders(environment)).flatMap(({ path, depth }) =>
-      withSubfolders(path, depth),
+      listFolderTree(path, depth),
     ),
     environment.stateFolder,
     spoolFolder(environment.stateFolder),
     ...(repositoryRoot === null ? [] : inCheckout(repositoryRoot)),
-    ...auditLogs.flatMap((log) => [path.dirname(log), ...withSubfolders(log, 1)]),
+    ...auditLogs.flatMap((log) => [path.dirname(log), ...listFolderTree(log, 1)]),
   ];
 }
 
-function nearestFolder(place: string): string {
-  return fs.existsSync(place) || place === path.dirname(place) ? place : nearestFolder(path.dirname(place));
+function findNearestFolder(place: string): string {
+  return fs.existsSync(place) || place === path.dirname(place) ? place : findNearestFolder(path.dirname(place));
 }
 
-function withSubfolders(folder: string, depth: number): string[] {
+function listFolderTree(folder: string, depth: number): string[] {
   const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true }));
   // The path does not exist yet, or is no folder. The watch on its parent will report when that changes.
   if (!entries) return [];
   const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !WITHOUT_EVENTS.has(entry.name));
-  return [folder, ...inner.flatMap(({ name }) => withSubfolders(path.join(folder, name), depth - 1))];
+  return [folder, ...inner.flatMap(({ name }) => listFolderTree(path.join(folder, name), depth - 1))];
 }

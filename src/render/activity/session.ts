@@ -8,7 +8,7 @@ import { paint, type Screen } from '../terminal/screen.ts';
 import { count, grouped, joinParts, oneLine, printable, shortSession } from '../text.ts';
 import { day } from '../time.ts';
 import { describeSources, LOG_LIMITS } from './coverage.ts';
-import { describeSpan, promptCount, sessionJson } from './sessions.ts';
+import { describePromptCount, describeSpan, sessionJson } from './sessions.ts';
 import { renderTurn, turnJson } from './turns.ts';
 import { fitOneLine, fitPath, joinWithAnd, wrapSentence } from './words.ts';
 
@@ -20,7 +20,7 @@ export function renderSessionStory(
 ): string[] {
   const { id, agent, inferred, title, branch, sources, first, trackedLog } = summary;
   const origin = sharedBy ? `shared by ${oneLine(sharedBy.name || sharedBy.email)}` : describeSources(sources);
-  const facts = [describeSpan(summary), promptCount(summary), branch && `branch ${oneLine(branch)}`, origin];
+  const facts = [describeSpan(summary), describePromptCount(summary), branch && `branch ${oneLine(branch)}`, origin];
   const notes = [
     inferred && "This session is inferred from the log's pauses, and may join several that ran at once.",
     sharedBy

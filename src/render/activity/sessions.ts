@@ -18,7 +18,7 @@ export function renderSessionList(screen: Screen, scope: Coverage['scope'], sess
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
     const span = describeSpan(session, screen.width < 100);
     const branch = session.branch && `branch ${oneLine(session.branch)}`;
-    const facts = fitOneLine(joinParts(' · ', span, promptCount(session), place, branch), room);
+    const facts = fitOneLine(joinParts(' · ', span, describePromptCount(session), place, branch), room);
     const title =
       session.title === null ? paint(screen, 'dim', '(no title or prompt known)') : fitOneLine(session.title, room);
     const isBeside = room - widthOf(facts) >= 50;
@@ -38,7 +38,7 @@ export function describeSpan({ first, last, timed }: SessionSummary, isBrief = f
   return `${from}${from === to || isBrief ? '' : ` to ${end}`} (${formatDuration(last - first)})`;
 }
 
-export function promptCount({ prompts }: SessionSummary): string | null {
+export function describePromptCount({ prompts }: SessionSummary): string | null {
   return prompts === null ? null : count(prompts, 'prompt');
 }
 

@@ -1,4 +1,4 @@
-import type { Chore, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
+import type { Housekeeping, Sensitivity, Surprises, WrittenFile } from '../../engine/index.ts';
 import type { SurpriseReason } from '../../model/activity.ts';
 import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import type { SurprisesJson, WrittenFileJson } from '../../model/json/activity.ts';
@@ -24,7 +24,7 @@ const SENSITIVITIES: Record<Sensitivity, string> = {
   'claude-settings': "Claude's own settings",
   'shell-startup': 'shell start-up file',
 };
-const CHORES: Record<Chore, string> = {
+const HOUSEKEEPING: Record<Housekeeping, string> = {
   memory: 'Memory',
   plan: 'Plans',
   'task-list': 'Task lists',
@@ -54,8 +54,8 @@ export function renderSurprises(screen: Screen, found: Surprises, onlyNew: boole
       return files.length ? ['', paint(screen, 'bold', `${HEADINGS[reason]} (${files.length})`), ...lines] : [];
     }),
     ...(housekeeping.length ? ['', paint(screen, 'bold', 'Housekeeping')] : []),
-    ...[...groupBy(housekeeping, ({ chore }) => chore as Chore)].flatMap(([chore, files]) =>
-      renderChore(screen, chore, files, label, limit),
+    ...[...groupBy(housekeeping, ({ chore }) => chore as Housekeeping)].flatMap(([chore, files]) =>
+      renderHousekeeping(screen, chore, files, label, limit),
     ),
     ...(surprises.some(({ latest }) => outcomeOf(latest) === 'unknown')
       ? ['', ...wrapSentence(screen, DOUBT, 'dim')]
@@ -72,7 +72,7 @@ export function surprisesJson({ surprises, housekeeping, coverage }: Surprises):
     })),
     housekeeping: housekeeping.map((file) => ({
       ...writtenFileJson(file),
-      kind: file.chore as Chore,
+      kind: file.chore as Housekeeping,
       bytes: file.bytes,
     })),
     coverage,
@@ -134,9 +134,9 @@ function renderRemainder(screen: Screen, files: WrittenFile[], shown: WrittenFil
   return rest.length ? [paint(screen, 'dim', text)] : [];
 }
 
-function renderChore(
+function renderHousekeeping(
   screen: Screen,
-  chore: Chore,
+  chore: Housekeeping,
   files: WrittenFile[],
   label: (file: WrittenFile) => string,
   limit: number,
@@ -146,7 +146,7 @@ function renderChore(
   const writes = sum(files, ({ writings }) => writings.length);
   const shown = files.slice(0, Math.ceil(limit / 2));
   return [
-    `  ${CHORES[chore]}: ${count(files.length, 'file')}, ${count(writes, 'write')}, ${here.length ? space : 'size not known (not on this disk)'}`,
+    `  ${HOUSEKEEPING[chore]}: ${count(files.length, 'file')}, ${count(writes, 'write')}, ${here.length ? space : 'size not known (not on this disk)'}`,
     ...shown.map((file) => {
       const bytes = file.bytes === null ? '' : `  ${formatBytes(file.bytes)}`;
       return paint(screen, 'dim', `    ${fitPath(screen, label(file), screen.width - 4 - bytes.length)}${bytes}`);

@@ -1,4 +1,4 @@
-import type { Occupation, SubagentRun, Timeline } from '../../engine/index.ts';
+import type { SubagentRun, Timeline, TimeUse } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
@@ -24,7 +24,7 @@ export function renderTimeline(screen: Screen, timeline: Timeline, width: number
     const text = fitOneLine(note ?? '', width - LABEL_WIDTH - cells - after.length);
     return `${label.padEnd(LABEL_WIDTH)}${paint(screen, colour, drawBar(span, spans, cells))}${after}${text}`.trimEnd();
   };
-  const share = (name: Occupation, colour: Colour, note: string | null): string[] => {
+  const share = (name: TimeUse, colour: Colour, note: string | null): string[] => {
     const length = lengthOf(spent[name]);
     return name === 'model' || length >= lengthOf([span]) / 20
       ? [row(name, colour, spent[name], formatDuration(length), note && `slowest: ${note}`)]

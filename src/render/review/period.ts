@@ -8,7 +8,7 @@ import { isoTime } from '../../util/json.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
 import { percent } from '../numbers.ts';
-import { describeShares, listShares, otherAgentsIn, type Share } from '../shares.ts';
+import { describeShares, listOtherAgents, listShares, type Share } from '../shares.ts';
 import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
@@ -59,7 +59,7 @@ export function renderPeriod(screen: Screen, result: PeriodResult): string[] {
   ];
   if (groups.length === 0) return head;
   const hasPurposes = screen.width >= WIDE_SCREEN && groups.some(({ purpose }) => purpose);
-  const names = groups.map((group) => truncate(nameOf(result, group), MAX_NAME_COLUMNS));
+  const names = groups.map((group) => truncate(nameGroup(result, group), MAX_NAME_COLUMNS));
   const nameWidth = Math.min(MIN_NAME_COLUMNS, measureWidest([...names, by]));
   const columnOf = ({ title }: Figure): Column => ({ title, align: 'right' });
   const widthWith = (some: Share[], isBrief = true): number =>
@@ -115,7 +115,7 @@ export function renderPeriodMarkdown(result: PeriodResult): string[] {
     .slice(0, MAX_MARKDOWN_GROUPS)
     .map((group) =>
       tableRow([
-        codeSpan(nameOf(result, group)),
+        codeSpan(nameGroup(result, group)),
         ...cells(group),
         ...extra(codeSpan(truncate(oneLine(group.purpose ?? ''), MAX_PURPOSE_COLUMNS))),
       ]),
@@ -167,10 +167,10 @@ function listFigures(shares: Share[], isBrief = false): Figure[] {
   });
 }
 
-function nameOf({ by }: PeriodResult, { key, written }: PeriodGroup): string {
+function nameGroup({ by }: PeriodResult, { key, written }: PeriodGroup): string {
   if (key === null) return NO_KEY[by];
   if (by === 'agent') return oneLine(agentById(key).name);
-  const agents = otherAgentsIn(written).map((party) => party.replace('agent:', ''));
+  const agents = listOtherAgents(written).map((party) => party.replace('agent:', ''));
   return by === 'session' ? oneLine([...agents, shortSession(key)].join(' ')) : oneLine(key);
 }
 
