@@ -31,6 +31,8 @@ const ORDER: Actor[] = ['claude', 'mixed', 'bot', 'unknown', 'human'];
 
 export function nameShare({ party, isGuess, isUnrecorded }: Kind): string {
   if (isUnrecorded) return 'unrecorded';
+  // A bot's own commit is never a guess, so these are tools such as Copilot that a commit's message or a note credits.
+  if (party === 'bot' && isGuess) return 'probably other coding tools';
   return (isGuess ? 'probably ' : '') + (NAMES[party as Actor] ?? party.replace('agent:', ''));
 }
 

@@ -66,7 +66,7 @@ describe('guesses and lines with no evidence', () => {
     repo.commit('Bump', { name: 'dependabot[bot]', email: 'bot@example.com' });
     repo.append('a.js', numbered(1, 'helped'));
     repo.commit('Help\n\nCo-authored-by: Cursor <cursoragent@cursor.com>');
-    expect(repo.text('a.js')).toContain('bots 25% · probably bots 25% · unrecorded 50%');
+    expect(repo.text('a.js')).toContain('bots 25% · probably other coding tools 25% · unrecorded 50%');
     expect(repo.text('.')).toMatch(/Total.*25% │ +25% │ +50%/);
   });
 
