@@ -4,6 +4,8 @@ import { ACTORS, type Actor } from '../model/verdict.ts';
 import type { Blames } from './blames.ts';
 
 const MAX_NAME_COLUMNS = 26;
+/** With the cursor among a line's first this many characters, there is room for the names as well. */
+const NEAR_START_CHARS = 40;
 const NO_BREAK_SPACE = '\u00a0';
 
 export type Marks = ReturnType<typeof createMarks>;
@@ -18,6 +20,7 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
   const indents = new Map<number, vscode.TextEditorDecorationType>();
   const marks = { isOn: false, draw };
   subscriptions.push(...types.values(), { dispose: () => vscode.Disposable.from(...indents.values()).dispose() });
+  vscode.window.onDidChangeTextEditorSelection((event) => marks.isOn && revealNames(event), null, subscriptions);
 
   function draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
@@ -36,6 +39,19 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
     }
   }
   return marks;
+}
+
+/**
+ * Scrolls back to the names when a key or a command brings the cursor near the start of a line. VS Code scrolls right
+ * at the end of a long or a wrapped row, but comes back only as far as the code, which leaves the names out of view.
+ */
+function revealNames({ textEditor: editor, kind }: vscode.TextEditorSelectionChangeEvent): void {
+  const { selection } = editor;
+  const isMoved = kind !== undefined && kind !== vscode.TextEditorSelectionChangeKind.Mouse && selection.isEmpty;
+  if (!isMoved || editor !== vscode.window.activeTextEditor || selection.active.character > NEAR_START_CHARS) return;
+  const scrolling = vscode.commands.executeCommand('editorScroll', { to: 'left', by: 'column', value: 1000 });
+  // In an editor too narrow for both, the cursor matters more than the names.
+  void scrolling.then(() => editor.revealRange(editor.selection));
 }
 
 /**

@@ -87,11 +87,18 @@ test('marks follow typing, and leave the gutter to breakpoints', async () => {
   await soon(notes).toEqual(['You, not saved yet']);
   expect(await faults.evaluate((found) => [...Object.assign(found, { isDone: true })])).toEqual([]);
 
+  const [{ left: edge }] = await window.rows();
   await page.keyboard.insertText(' and more'.repeat(30));
   await window.run('View: Toggle Word Wrap');
   await soon(async () => (await window.rows()).filter(({ text }) => text.includes('more')).length).toBeGreaterThan(1);
   const lefts = (await window.rows()).map(({ left }) => left);
   expect(Math.max(...lefts) - Math.min(...lefts)).toBeLessThanOrEqual(1);
+  // The end of a full row lies beyond the right edge, and the names come back with the cursor.
+  const codeEdge = async () => (await window.rows())[0].left;
+  for (const key of ['ArrowUp', 'End']) await page.keyboard.press(key);
+  await soon(codeEdge).toBeLessThan(edge);
+  await page.keyboard.press('Control+Home');
+  await soon(codeEdge).toBe(edge);
   await window.run('View: Toggle Word Wrap');
 
   await page.locator('.view-line', { hasText: 'soldOut' }).click();
