@@ -10,8 +10,6 @@ export function main(): void {
     if (error.code !== 'EPIPE') warn(`could not write the answer: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? undefined : 2);
   });
-  // Left to end by itself, Node would first wait for V8's compiler threads and then free all memory.
-  process.once('beforeExit', () => process.exit());
   void runCommand(process.argv.slice(2));
 }
 
