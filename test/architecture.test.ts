@@ -90,11 +90,10 @@ test('every result reaches a front end through the gate', () => {
   expect(ungated).toEqual([]);
 });
 
-test('the pipeline has three entry points, each with one function', () => {
+test('the pipeline has two entry points, each with one function', () => {
   const entries = {
     'pipeline/blame-files.ts': 'blameFiles',
     'pipeline/load-changes.ts': 'loadChanges',
-    'pipeline/through-record.ts': 'throughRecord',
   };
   expect(
     importsWhere(({ from, to }) => layerOf(to) === 'pipeline' && layerOf(from) !== 'pipeline' && !(to in entries)),

@@ -7,6 +7,8 @@ import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { FileLog, tipsOf } from '../snapshot/history/file-log.ts';
 import { type TracedLine, traceCommitted, traceLines } from '../snapshot/history/line-origins.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import { addInputs, type Inputs, noInputs } from '../snapshot/stamps/inputs.ts';
+import { keepsRecords } from '../snapshot/stamps/stamp.ts';
 import type { Target } from '../snapshot/targets.ts';
 import { getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { isText } from '../util/text.ts';
@@ -22,8 +24,6 @@ import {
   type RecordedChange,
   writeRecord,
 } from './records/file-records.ts';
-import { addInputs, type Inputs, noInputs } from './records/inputs.ts';
-import { keepsRecords } from './records/stamp.ts';
 
 interface TracedFile extends Traced, ExtendedTrace {
   /** The record that `kept` is from. */

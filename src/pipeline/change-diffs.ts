@@ -11,8 +11,8 @@ import { makeStraightTracer } from '../snapshot/history/straight-history.ts';
 import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
 import { findFiltered, loadTraits } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { Inputs } from '../snapshot/stamps/inputs.ts';
 import { groupBy, unique } from '../util/collections.ts';
-import type { Inputs } from './records/inputs.ts';
 
 /** Which changes to load. The result lists them in the order of these fields. */
 export interface ChangeSource {

@@ -15,12 +15,12 @@ import { findMissingVersions, readChangeTexts } from '../snapshot/history/change
 import type { FileLog } from '../snapshot/history/file-log.ts';
 import { findFiltered } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { Inputs } from '../snapshot/stamps/inputs.ts';
 import { editsById, editsFromInput } from '../store/edits.ts';
 import type { Store } from '../store/store.ts';
 import { chunks, unique } from '../util/collections.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
 import { FILES_AT_ONCE, namesIn } from './attribute-files.ts';
-import type { Inputs } from './records/inputs.ts';
 
 /** One change, and the checkpoints that its commit names. */
 interface Question {

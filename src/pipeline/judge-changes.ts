@@ -5,11 +5,11 @@ import type { Verdict } from '../model/verdict.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
 import type { ChangeDiff } from '../snapshot/history/diffs.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { Inputs } from '../snapshot/stamps/inputs.ts';
 import { unique } from '../util/collections.ts';
 import { attributeChanges, blameLine } from './attribute-changes.ts';
 import type { TracedDiff } from './change-diffs.ts';
 import type { BlamedChange } from './records/change-records.ts';
-import type { Inputs } from './records/inputs.ts';
 
 /** A change whose verdicts can be asked about any line. */
 export interface JudgedChange extends BlamedChange {

@@ -2,11 +2,11 @@ import type { ChangeRef } from '../model/change-ref.ts';
 import { withoutLines } from '../snapshot/history/diffs.ts';
 import { tipsOf } from '../snapshot/history/file-log.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { addInputs, noInputs } from '../snapshot/stamps/inputs.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { type ChangeSource, listDiffs, type TracedDiff } from './change-diffs.ts';
 import type { JudgedChange } from './judge-changes.ts';
 import { type BlamedChange, readChangeRecord, writeChangeRecord } from './records/change-records.ts';
-import { addInputs, noInputs } from './records/inputs.ts';
 
 export type { BlamedChange, ChangeSource, JudgedChange };
 

@@ -6,6 +6,7 @@ import type { Edit } from '../model/edit.ts';
 import { readChangeTexts } from '../snapshot/history/change-loader.ts';
 import { withoutSkipped } from '../snapshot/skipped-agents.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
+import type { Inputs } from '../snapshot/stamps/inputs.ts';
 import { type EditTime, editsAt, editTimesUnder } from '../store/edits.ts';
 import { chunks, getOrInsert, sum, unique } from '../util/collections.ts';
 import { readWorkingFile } from '../util/fs.ts';
@@ -14,7 +15,6 @@ import { hashOf } from '../util/hash.ts';
 import { pathWithin } from '../util/paths.ts';
 import { decodeText } from '../util/text.ts';
 import { FILES_AT_ONCE } from './attribute-files.ts';
-import type { Inputs } from './records/inputs.ts';
 
 /** A change with unexplained text, and the edits of its own file. */
 export interface Unexplained extends AttributedChange {

@@ -8,11 +8,11 @@ import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { ChangeDiff } from '../../snapshot/history/diffs.ts';
 import { findFiltered } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
+import type { Inputs } from '../../snapshot/stamps/inputs.ts';
+import { checkStamp, keepsRecords, makeStamp, type Stamp } from '../../snapshot/stamps/stamp.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
 import type { TracedDiff } from '../change-diffs.ts';
-import type { Inputs } from './inputs.ts';
-import { checkStamp, keepsRecords, makeStamp, type Stamp } from './stamp.ts';
 import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
 
 export interface BlamedChange extends ChangeDiff {

@@ -5,11 +5,11 @@ import { mayBeTakenLater } from '../../attribution/time-assigner.ts';
 import { keyOf } from '../../model/change-ref.ts';
 import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
+import type { Inputs } from '../../snapshot/stamps/inputs.ts';
 import { unique } from '../../util/collections.ts';
 import { endOfSecond } from '../../util/git-time.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { type FileQuestion, namesIn } from '../attribute-files.ts';
-import type { Inputs } from './inputs.ts';
 
 /**
  * Notes in `inputs` what the attribution of one file has read. `edits` are all the edits that its last run was given.

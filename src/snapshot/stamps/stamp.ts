@@ -1,14 +1,6 @@
 // A record holds a finished answer. Its stamp tells whether all that the answer rests on is still as it was.
 import { isPartialClone } from '../../git/repository.ts';
 import { readMergeHeads } from '../../git/working-tree/files.ts';
-import { knownCheckouts } from '../../snapshot/evidence/checkouts.ts';
-import { evidenceSince, recorderGaps } from '../../snapshot/evidence/own-context.ts';
-import { findRecordedPaths } from '../../snapshot/evidence/recorded-paths.ts';
-import { vanishedNames } from '../../snapshot/evidence/vanished-names.ts';
-import { folded } from '../../snapshot/folding.ts';
-import { settingsOf } from '../../snapshot/history/cached-log.ts';
-import { readHeadMove } from '../../snapshot/history/head-move.ts';
-import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { pathsEditedAfter } from '../../store/edits.ts';
 import { type EvidenceMark, earliestChangeSince } from '../../store/revisions.ts';
 import { machineId } from '../../store/sharing.ts';
@@ -16,6 +8,14 @@ import { unique } from '../../util/collections.ts';
 import { stampOf, statIfThere } from '../../util/fs.ts';
 import { hashOf } from '../../util/hash.ts';
 import { baseName } from '../../util/paths.ts';
+import { knownCheckouts } from '../evidence/checkouts.ts';
+import { evidenceSince, recorderGaps } from '../evidence/own-context.ts';
+import { findRecordedPaths } from '../evidence/recorded-paths.ts';
+import { vanishedNames } from '../evidence/vanished-names.ts';
+import { folded } from '../folding.ts';
+import { settingsOf } from '../history/cached-log.ts';
+import { readHeadMove } from '../history/head-move.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import type { Inputs } from './inputs.ts';
 
 const SETTINGS =
@@ -125,7 +125,7 @@ async function hashState(
 ): Promise<number> {
   const shared =
     checkpoints.length > 0 &&
-    (await (await import('../../snapshot/checkpoints/state.ts')).describeCheckpoints(snapshot, checkpoints));
+    (await (await import('../checkpoints/state.ts')).describeCheckpoints(snapshot, checkpoints));
   const places = await Promise.all(names.map((name) => describePlaces(snapshot, name)));
   // Looking for a file's places can turn up a checkout, so the checkouts are listed after that.
   const vanished = readsVanishedNames && hashVanishedNames(snapshot);

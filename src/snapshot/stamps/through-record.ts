@@ -1,8 +1,8 @@
-import type { CacheKey } from '../cache/cache.ts';
-import type { RepoSnapshot } from '../snapshot/snapshot.ts';
-import { sha256 } from '../util/sha256.ts';
-import { type Inputs, noInputs } from './records/inputs.ts';
-import { checkStamp, makeStamp, type Stamp } from './records/stamp.ts';
+import type { CacheKey } from '../../cache/cache.ts';
+import { sha256 } from '../../util/sha256.ts';
+import type { RepoSnapshot } from '../snapshot.ts';
+import { type Inputs, noInputs } from './inputs.ts';
+import { checkStamp, makeStamp, type Stamp } from './stamp.ts';
 
 interface Place {
   key: CacheKey;
