@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { findNamedLogs, findUsualLogs } from '../sources/audit/log-locations.ts';
+import { hasAuditLines } from '../store/events.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { mergeDuplicates } from './audit-dedupe.ts';
 import type { IngestOptions } from './options.ts';
 import type { FoundLog } from './types.ts';
 
@@ -20,7 +20,7 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
     // Advice on a log that the user did not name is repeated only while it explains an empty answer.
     if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
   }
-  mergeDuplicates(store);
+  if (hasAuditLines(store)) (await import('./audit-dedupe.ts')).mergeDuplicates(store);
 }
 
 /** Finds the logs, oldest first, so that a rotated copy is read before the log that continues it. */

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { namedFolders } from '../sources/agents/claude-code/config-folders.ts';
-import { lastRow } from '../store/events.ts';
+import { hasAuditLines, lastRow } from '../store/events.ts';
 import { readValue, writeValue } from '../store/kv.ts';
 import { dropReplacedPrompts, findFirstUnexplainedLine } from '../store/prompt-history.ts';
 import type { Store } from '../store/store.ts';
@@ -20,7 +20,7 @@ interface Progress {
 
 /** A prompt is typed before its calls are made, so the history is read only when there are new lines to explain. */
 export async function ingestPromptHistory(store: Store, options: IngestOptions): Promise<void> {
-  if (!store.get('SELECT 1 FROM events WHERE sources & 4 LIMIT 1')) return;
+  if (!hasAuditLines(store)) return;
   const files = namedFolders(options.environment)
     .map((folder) => path.join(folder, 'history.jsonl'))
     .filter((file) => fs.existsSync(file));

@@ -28,6 +28,9 @@ export interface Contribution {
   prompt: string | null;
 }
 
+/** How many contributors have a row above a file's code. */
+export const MAX_CONTRIBUTORS = 5;
+
 const contributors = new WeakMap<Verdict, Contributor>();
 
 /** A screen asks this several times for each verdict, so the answer is kept. */

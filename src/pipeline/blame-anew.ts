@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { MAX_REFORMAT_DEPTH } from '../attribution/thresholds.ts';
+import { findOnlyFit } from '../diff/only-fit.ts';
 import { type BlameOptions, blameLines, onlyLines } from '../git/blame/blame.ts';
+import { readTexts } from '../git/blobs.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
 import type { BlamedLine } from '../model/verdict.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
@@ -11,7 +13,7 @@ import { addInputs, type Inputs, noInputs } from '../snapshot/stamps/inputs.ts';
 import { keepsRecords } from '../snapshot/stamps/stamp.ts';
 import type { Target } from '../snapshot/targets.ts';
 import { getOrInsert, groupBy, unique } from '../util/collections.ts';
-import { isText } from '../util/text.ts';
+import { isText, splitLines } from '../util/text.ts';
 import { attributeChanges, blameLine, type VerdictsOf } from './attribute-changes.ts';
 import { findLastChanges, findLastCommits, type Traced } from './last-change.ts';
 import { type ExtendedTrace, stopAt, traceSince } from './records/extend.ts';
@@ -135,6 +137,16 @@ async function findIndexesAtTip(
   const isEdited = last.oldPath === last.path && lines.some(({ ref }) => ref.commit);
   if (!head || !isEdited || target.isUnsaved || !target.bytes) return null;
   if (earlier?.isSameAtTip) return indexesAtBase;
+  const committed = lines.filter(({ ref }) => ref.commit);
+  const [atHead = ''] = (await readTexts(snapshot.repository, [`${head}:${target.path}`])).values();
+  // Lines that fit into HEAD's text in only one way need no git process. With `-w`, git also pairs lines that differ.
+  const places =
+    options.flags.length === 0 &&
+    findOnlyFit(
+      committed.map(({ text }) => text),
+      splitLines(atHead),
+    )?.values();
+  if (places) return lines.map(({ ref }) => (ref.commit ? (places.next().value as number) : -1));
   const blamed = await blameLines(snapshot.repository, target.path, { contents: target.bytes }, stopAt(head, options));
   const indexes = new Map(blamed?.map(({ index, origin, originIndex }) => [index, origin.commit ? originIndex : -1]));
   return lines.map(({ index }) => indexes.get(index) ?? -1);

@@ -68,8 +68,8 @@ export function rememberChoice(
   choose: () => string | null,
 ): string | null {
   if (!remember || !gate.quotesAll || !edit?.session || actor === 'unknown') return choose();
-  // Attribution may have put another form of the edit in its place.
-  const key = [edit.id, commit?.id, edit.content.form, 'movedInto' in edit, topic].join();
+  // An edit whose text was moved to another file shows only the lines that were moved.
+  const key = [edit.id, commit?.id, 'movedInto' in edit, topic].join();
   return remember(edit.session, key, commit, choose);
 }
 

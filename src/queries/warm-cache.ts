@@ -4,6 +4,7 @@ import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
 import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
+import { MAX_CONTRIBUTORS, verdictsOf } from '../model/contributors.ts';
 import { blameFiles } from '../pipeline/blame-files.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import { filesAtHead } from '../snapshot/evidence/file-samples.ts';
@@ -13,6 +14,7 @@ import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
+import { rankContributors } from './contributors.ts';
 import { resolveBlameOptions } from './selection.ts';
 
 const FILES_AT_ONCE = { first: 4, most: 128 };
@@ -57,8 +59,8 @@ async function askAhead(snapshot: RepoSnapshot): Promise<void> {
 }
 
 /**
- * Blames the `uncommitted` files, and the files that commits have changed since the last run. The first run takes every
- * edited file.
+ * Blames the `uncommitted` files, and the files that commits have changed since the last run, and has the store remember
+ * their purposes. The first run takes every edited file.
  */
 async function blameBacklog(
   snapshot: RepoSnapshot,
@@ -81,7 +83,8 @@ async function blameBacklog(
     for (const name of names) tried.add(name);
     cache.put(key, { head, names: [...waiting, ...again], tried: [...tried] } satisfies Backlog);
     cache.flush();
-    await blameFiles(snapshot, readTargets(snapshot, names), options);
+    for (const file of await blameFiles(snapshot, readTargets(snapshot, names), options))
+      rankContributors(snapshot, verdictsOf([file]), { purposes: MAX_CONTRIBUTORS });
   }
   cache.put(key, { head, names: [], tried: [] } satisfies Backlog);
 }

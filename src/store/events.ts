@@ -132,3 +132,8 @@ export function eventFromRow<Name>(
     text: row[22],
   };
 }
+
+/** Whether an audit log has told of any event. */
+export function hasAuditLines(store: Store): boolean {
+  return store.get('SELECT 1 FROM events WHERE sources & 4 LIMIT 1') !== undefined;
+}

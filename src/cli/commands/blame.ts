@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { BlameResult } from '../../engine/index.ts';
-import { listDistinctVerdicts, verdictsOf } from '../../model/contributors.ts';
-import { MAX_CONTRIBUTORS, renderFolder, renderSummary } from '../../render/blame/blame.ts';
+import { listDistinctVerdicts, MAX_CONTRIBUTORS, verdictsOf } from '../../model/contributors.ts';
+import { renderFolder, renderSummary } from '../../render/blame/blame.ts';
 import { renderLines } from '../../render/blame/lines.ts';
 import { explainNoEvidence, renderFooter } from '../../render/coverage.ts';
 import { blameJson } from '../../render/json.ts';

@@ -1,5 +1,5 @@
 import type { BlamedFile } from '../../engine/index.ts';
-import { type Contribution, contributorOf } from '../../model/contributors.ts';
+import { type Contribution, contributorOf, MAX_CONTRIBUTORS } from '../../model/contributors.ts';
 import { linesIn, splitGenerated } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy, sum } from '../../util/collections.ts';
@@ -13,8 +13,6 @@ import { createBriefNamer, describePurpose, explainGuesses, whoCell, whoInFull, 
 import { colourSessions } from './colours.ts';
 import { groupByFolder } from './folder-totals.ts';
 
-/** How many contributors have a row above a file's code. */
-export const MAX_CONTRIBUTORS = 5;
 /** The summary above the code takes at most this many rows, so that the code starts on the first screen. */
 const MAX_HEAD_ROWS = 15;
 const TABLE_FRAME_ROWS = 4;

@@ -3,7 +3,6 @@
 import { filesToCompare, type SampledFile, sessionDiffers } from '../../attribution/checkout-match.ts';
 import type { CacheKey } from '../../cache/cache.ts';
 import { findIgnored } from '../../git/working-tree/ignored.ts';
-import { memoizeByText } from '../../reasons/remember.ts';
 import { countEditsUnder, type SessionFiles, sessionsAtPath, sessionsUnder } from '../../store/edits.ts';
 import { makeBatcher } from '../../util/batcher.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
@@ -31,8 +30,13 @@ const madeOnceAt = perSnapshot((_, root: string) => madeAt(root));
 
 const samplers = perSnapshot(() => new Map<string, ReturnType<typeof filesToCompare>>());
 
-const hashOfSession = memoizeByText(hashOf);
-const keyOf = (session: string, root: string): string => `${hashOfSession(session)}\n${root}`;
+const keyOf = (session: string, root: string): string => `${hashOf(session)}\n${root}`;
+
+/** Lists the sessions at `root` that have a note, which holds the session's id. */
+function listNoted(snapshot: RepoSnapshot, topic: 'checkout-sessions' | 'foreign-sessions', root: string): string[] {
+  const ending = `\n${root}`;
+  return [...notesOn(snapshot, topic)].flatMap(([key, session]) => (key.endsWith(ending) ? String(session) : []));
+}
 
 /**
  * Finds the sessions below a checkout that worked on some other project. Only the sessions that wrote the file `asked`,
@@ -49,15 +53,15 @@ export async function findForeignSessionsUnder(
   // A file that is gone may have been renamed before its first commit, along with the rest of the session's.
   if (asked && !isOnDisk(asked)) return foreign;
   const made = madeOnceAt(snapshot, root);
-  const settled = notesOn(snapshot, 'checkout-sessions');
-  const isOpen = (session: string): boolean => !foreign.has(session) && !settled.has(keyOf(session, root));
+  const settled = new Set(listNoted(snapshot, 'checkout-sessions', root));
+  const isOpen = (session: string): boolean => !foreign.has(session) && !settled.has(session);
   // A checkout that is in use gets new edits all the time, so its sessions are listed only if one predates it.
   if (asked && made < Infinity && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
   const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
   const sessions = asked ? (await sessionsByName(snapshot, root)).get(asked) : await sessionsAt(snapshot, root);
   for (const { session, last, names } of sessions ?? []) {
     if (last >= made || among?.has(session) === false || !isOpen(session)) continue;
-    const sample = getOrInsert(samplers(snapshot), keyOf(session, root), () => filesToCompare(names, isOnDisk))(asked);
+    const sample = getOrInsert(samplers(snapshot), `${session}\n${root}`, () => filesToCompare(names, isOnDisk))(asked);
     if (sample.length === 0) continue;
     const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
     const compared = cache.get<ComparedFile[]>(key);
@@ -95,18 +99,18 @@ const ignoredFinder = perSnapshot(({ repository }) =>
  */
 const sessionsInOtherRepository = perSnapshot(async (snapshot, root: string): Promise<string[]> => {
   if (snapshot.worktrees.includes(root)) return [];
-  const [own, other] = [notesOn(snapshot, 'checkout-sessions'), notesOn(snapshot, 'foreign-sessions')];
+  const listOther = (): string[] => listNoted(snapshot, 'foreign-sessions', root);
+  const noted = new Set([...listNoted(snapshot, 'checkout-sessions', root), ...listOther()]);
   // Some file systems do not say when a folder was made.
   const made = madeAt(root) || Infinity;
   const fresh = (made < Infinity ? await sessionsAt(snapshot, root) : [])
-    .filter(({ last }) => last >= made)
-    .map(({ session }): [string, string] => [keyOf(session, root), session])
-    .filter(([key]) => !own.has(key) && !other.has(key));
+    .filter(({ last, session }) => last >= made && !noted.has(session))
+    .map(({ session }): [string, string] => [keyOf(session, root), session]);
   if (fresh.length)
     writeNotes(
       snapshot,
       (await relationAt(snapshot, root)) === 'other' ? 'foreign-sessions' : 'checkout-sessions',
       fresh,
     );
-  return [...other].flatMap(([key, session]) => (key === keyOf(String(session), root) ? String(session) : []));
+  return listOther();
 });
