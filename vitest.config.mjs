@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const { TEST_REPORT } = process.env;
@@ -8,7 +9,8 @@ const project = (name, files) => ({ test: { name, testTimeout: 120_000, hookTime
 export default defineConfig({
   test: {
     globalSetup: 'test/support/setup.mjs',
-    maxWorkers: '100%',
+    // Some tests wait for a time limit, and one more worker keeps the processor busy meanwhile.
+    maxWorkers: availableParallelism() + 1,
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
       project('unit', {

@@ -27,7 +27,7 @@ export function who(verdict: Verdict): string {
  * distinct. If a name still does not fit, the session is dropped and then the name is cut.
  */
 export function createBriefNamer(verdicts: readonly Verdict[]): (verdict: Verdict, columns?: number) => string {
-  const sessions = unique(verdicts.map((verdict) => splitName(verdict).session));
+  const sessions = unique(unique(verdicts.map(({ session }) => session)).map((id) => (id ? shortSession(id) : '')));
   const length = BRIEF_SESSION_LENGTHS.find(
     (end) => unique(sessions.map((id) => id.slice(0, end))).length === sessions.length,
   );

@@ -10,7 +10,8 @@ export function getOrInsert<Key, Value>(map: Map<Key, Value>, key: Key, make: ()
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
+  const makeGroup = (): Item[] => [];
+  for (const item of items) getOrInsert(groups, keyOf(item), makeGroup).push(item);
   return groups;
 }
 

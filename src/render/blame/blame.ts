@@ -54,7 +54,7 @@ export function renderSummary(
   const isCut = isAboveCode && writers.length > Math.min(MAX_CONTRIBUTORS, room);
   const shown = isCut ? writers.slice(0, Math.max(1, Math.min(MAX_CONTRIBUTORS, room - 1))) : writers;
   const rest = writers.slice(shown.length);
-  const colourOf = colourSessions(lines);
+  const colourOf = colourSessions(screen, lines);
   const row = (one: Contribution): Cell[] => [
     { text: whoInFull(one.verdict), colour: colourOf(one.verdict) },
     one.lines ? grouped(one.lines) : 'none',

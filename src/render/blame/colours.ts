@@ -2,14 +2,18 @@ import { isAgent } from '../../model/agent.ts';
 import { sessionKey } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { getOrInsert } from '../../util/collections.ts';
-import type { Colour } from '../terminal/screen.ts';
+import type { Colour, Screen } from '../terminal/screen.ts';
 import { ACTOR_COLOURS } from '../who.ts';
 
 /** Yellow is kept for lines that are not wholly an agent's. */
 const PALETTE: Colour[] = ['magenta', 'blue', 'green', 'cyan', 'red', 'magentaBright', 'blueBright', 'greenBright'];
 
 /** Gives each session one colour, which differs from those of the sessions whose lines stand next to its own. */
-export function colourSessions(lines: readonly { verdict: Verdict }[]): (verdict: Verdict) => Colour | null {
+export function colourSessions(
+  screen: Screen,
+  lines: readonly { verdict: Verdict }[],
+): (verdict: Verdict) => Colour | null {
+  if (!screen.colour) return () => null;
   const keyOf = (verdict: Verdict): string | null =>
     isAgent(verdict) && verdict.actor !== 'mixed' ? sessionKey(verdict) : null;
   const sessions = lines

@@ -49,7 +49,7 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   };
   const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? widthOf(maxBy(texts, widthOf) ?? '') : 0);
   const layout = layouts.find((one) => !screen.terminal || roomIn(one) >= needed) ?? narrowest;
-  const gutters = renderGutters(screen, verdicts, layout, colourSessions(lines));
+  const gutters = renderGutters(screen, verdicts, layout, colourSessions(screen, lines));
   const room = screen.terminal ? Math.max(MIN_CODE_COLUMNS, roomIn(layout)) : Infinity;
   const rendered = lines.map(({ number, verdict }, index) => {
     const code = screen.terminal ? truncate(texts[index] ?? '', room) : texts[index];
