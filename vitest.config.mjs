@@ -9,13 +9,14 @@ const project = (name, files) => ({ test: { name, testTimeout: 120_000, hookTime
 export default defineConfig({
   test: {
     globalSetup: 'test/support/setup.mjs',
-    // Some tests wait for a time limit, and one more worker keeps the processor busy meanwhile.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: '100%',
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
       project('unit', {
         // Files share a process, so that the command's code is compiled once. No test replaces a module.
         isolate: false,
+        // Some tests wait for a time limit, and one more worker keeps the processor busy meanwhile.
+        maxWorkers: availableParallelism() + 1,
         unstubEnvs: true,
         execArgv: ['--expose-gc', '--max-semi-space-size=4'],
         setupFiles: 'test/support/each-file.mjs',

@@ -44,7 +44,7 @@ export function outcomeOf({
 }
 
 export function isTemporary(path: string): boolean {
-  return /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/|\/AppData\/Local\/Temp\//.test(path);
+  return /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders|dev\/shm)\/|\/AppData\/Local\/Temp\//.test(path);
 }
 
 /** The reasons why a write is a surprise, with the most serious first. */

@@ -14,6 +14,8 @@ import { compareTrees, isWatched, markTreesUnseen, startWatch } from './watch.ts
 const ARCHIVING_HOOKS = new Set(['SessionStart', 'Stop', 'SessionEnd']);
 const HOOKS_THAT_END_CALLS = new Set(['UserPromptSubmit', 'Stop', 'SubagentStop', 'SessionEnd']);
 
+let written = 0;
+
 /** Adds one hook call to the spool in `state`. */
 export function record(payload: Fields, state: string, time: number): void {
   const event = String(payload.hook_event_name);
@@ -64,6 +66,8 @@ function isOver({ hook: start, background }: Watch, hook: Fields): boolean {
 
 /** Each record gets a file of its own, so that writers need no lock and an ingested record can simply be deleted. */
 function writeToSpool(state: string, entry: SpoolRecord): void {
-  const name = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}.json`;
+  // Records are ingested in the order of their names, also those that one process writes within a millisecond.
+  const order = String(written++).padStart(3, '0');
+  const name = `${Date.now()}-${process.pid}-${order}${Math.random().toString(36).slice(2, 8)}.json`;
   writePrivate(join(spoolFolder(state), name), `${JSON.stringify(entry)}\n`);
 }

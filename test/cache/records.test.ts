@@ -223,10 +223,22 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
       repo.commit(`Add ${name}`);
       repo.append('cart.js', lines(`// Check the ${name} by hand.`));
       const blames = callsOf(repo, 'cart.js').filter((call) => call.startsWith('blame'));
-      expect(blames).toEqual([expect.stringContaining(' ^'), expect.stringContaining(' ^')]);
+      expect(blames).toEqual([expect.stringContaining(' ^')]);
       expectAsWithoutCache(repo, ['cart.js']);
     }
   });
+});
+
+test('a record follows the right one of two equal lines, when the other is deleted and then comes back', () => {
+  const repo = new World().repository({ 'cart.js': lines('// Cart', 'recalculateTotals(basket);') });
+  repo.claude().edit('cart.js', '(basket);', '(basket);\nrecalculateTotals(basket);');
+  repo.commit();
+  repo.replace('cart.js', 'recalculateTotals(basket);\n', '');
+  expectAsWithoutCache(repo, ['cart.js']);
+  repo.git('checkout', '-q', 'cart.js');
+  repo.append('cart.js', lines('// The end'));
+  repo.commit();
+  expectAsWithoutCache(repo, ['cart.js']);
 });
 
 describe('a record is not used', () => {

@@ -1,12 +1,12 @@
 // Runs before each file of `npm test`.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { onWindows } from './platform.mjs';
 
 // Each file gets a temporary folder of its own, since removing all worlds at the end would keep only one core busy.
-const [parent, folder] = [os.tmpdir(), fs.mkdtempSync(path.join(os.tmpdir(), 'f'))];
+const parent = process.env.CC_BLAME_TEST_SCRATCH;
+const folder = fs.mkdtempSync(path.join(parent, 'f'));
 process.env.TMPDIR = folder;
 
 // All processes share their compiled code, except in the tests of how the command saves its own.

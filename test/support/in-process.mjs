@@ -3,6 +3,10 @@ import { createRequire } from 'node:module';
 import { Readable } from 'node:stream';
 import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker, workerData } from 'node:worker_threads';
 
+import { onWindows } from './platform.mjs';
+import { spawnGitFromShells } from './small-shell.mjs';
+
+const { CC_BLAME_TEST_SCRATCH: SCRATCH, PATH } = process.env;
 const TIMEOUT_MS = 110_000;
 let thread;
 
@@ -43,7 +47,10 @@ function replaceEnvironment(env) {
 function startThread(zone) {
   const { port1, port2 } = new MessageChannel();
   const done = new Int32Array(new SharedArrayBuffer(4));
-  const options = { workerData: { runsCommands: true, port: port2, done }, transferList: [port2] };
+  const options = {
+    workerData: { runsCommands: true, port: port2, done, scratch: SCRATCH, path: PATH },
+    transferList: [port2],
+  };
   const worker = new Worker(new URL(import.meta.url), { ...options, env: SHARE_ENV, execArgv: [] });
   worker.unref();
   return { worker, port: port1, done, zone };
@@ -54,7 +61,8 @@ function stopThread() {
   thread = undefined;
 }
 
-function serve({ port, done }) {
+function serve({ port, done, scratch, path }) {
+  if (scratch && !onWindows) spawnGitFromShells(scratch, path);
   const { runCommand } = createRequire(import.meta.url)('../../dist/program.cjs');
   let output;
   for (const name of ['stdout', 'stderr'])

@@ -1,9 +1,12 @@
-// Node starts a program by forking, which costs a test's large process more than most git commands take. So the tests'
-// own calls of git are started by one small shell that stays open.
-import { execFileSync, spawn } from 'node:child_process';
+// Node starts a program by forking, which costs a test's large process more than most git commands take. So within
+// such a process, git is started by small shells that stay open.
+import childProcess from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
+import { PassThrough } from 'node:stream';
 
+const { execFileSync, spawn } = childProcess;
 const END = randomUUID();
 const ENDING = new RegExp(`${END} (\\d+)\\n$`);
 const chunk = Buffer.alloc(2 ** 16);
@@ -12,11 +15,7 @@ let shell;
 /** Runs a program with no input, and gives `{ status, stdout, stderr }` as `spawnSync` would. Not for Windows. */
 export function runFromShell(program, args, cwd, env) {
   shell ??= startShell();
-  const variables = Object.entries(env).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}=${quote(value)}`,
-  );
-  const words = [...variables, ...[program, ...args].map(quote)].join(' ');
-  fs.writeSync(shell.commands, `cd -P ${quote(cwd)} && ${words} </dev/null; echo "${END} $?"\n`);
+  fs.writeSync(shell.commands, `${spellCall(program, args, { cwd, env })} </dev/null; echo "${END} $?"\n`);
   let output = Buffer.alloc(0);
   while (!ENDING.test(output.subarray(-50).toString())) {
     const size = fs.readSync(shell.stdout, chunk);
@@ -25,6 +24,59 @@ export function runFromShell(program, args, cwd, env) {
   }
   const [stdout, status] = output.toString().split(ENDING);
   return { status: Number(status), stdout, stderr: fs.readFileSync(shell.stderr, 'utf8') };
+}
+
+/**
+ * Has this thread's `spawn` pass calls of git to shells, which keep their files in `folder`. Calls still overlap as they
+ * do for users. Node itself starts a git that is not looked up in `PATH`, or that gets its input bit by bit.
+ */
+export function spawnGitFromShells(folder, PATH) {
+  const idle = [];
+  const start = () => {
+    const files = fs.mkdtempSync(`${folder}/shell`);
+    return { files, process: spawn('/bin/sh', { env: {}, stdio: ['pipe', 'pipe', 'ignore'] }) };
+  };
+  childProcess.spawn = (program, args, options) => {
+    if (program !== 'git' || options.env.PATH !== PATH || options.stdio || args.includes('--batch'))
+      return spawn(program, args, options);
+    const one = idle.pop() ?? start();
+    return spawnFromShell(one, spellCall(program, args, options)).once('exit', () => idle.push(one));
+  };
+}
+
+function spawnFromShell({ files, process: { stdin: commands, stdout: statuses } }, call) {
+  const child = Object.assign(new EventEmitter(), {
+    stdin: new PassThrough(),
+    stdout: new PassThrough(),
+    stderr: new PassThrough(),
+  });
+  // The caller writes all of the input in this turn of the event loop.
+  setImmediate(() => {
+    const input = child.stdin.read();
+    if (input) fs.writeFileSync(`${files}/stdin`, input);
+    const [from, to, errors] = [input ? `${files}/stdin` : '/dev/null', `${files}/stdout`, `${files}/stderr`].map(
+      quote,
+    );
+    commands.write(`{ ${call}; } <${from} >${to} 2>${errors}; echo $?\n`);
+  });
+  statuses.once('data', (status) => {
+    for (const name of ['stdout', 'stderr']) {
+      child[name].end(fs.readFileSync(`${files}/${name}`));
+      // A process that a git hook has left behind may still write to the file.
+      fs.unlinkSync(`${files}/${name}`);
+    }
+    setImmediate(() => {
+      for (const event of ['exit', 'close']) child.emit(event, Number(status));
+    });
+  });
+  return child;
+}
+
+function spellCall(program, args, { cwd, env }) {
+  const variables = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${quote(value)}`,
+  );
+  return `cd -P ${quote(cwd ?? process.cwd())} && ${[...variables, ...[program, ...args].map(quote)].join(' ')}`;
 }
 
 function quote(word) {
