@@ -68,7 +68,7 @@ test('a command that cannot save compiled code still answers', () => {
 
 test('a long run saves no compiled code, since V8 has dropped some of it by then', () => {
   const { repo, compiled } = shop();
-  const busy = 'data:text/javascript,while (process.cpuUsage().user < 2.1e6) Array(1e5).fill(0);';
+  const busy = 'data:text/javascript,while (process.cpuUsage().user < 2.1e6) for (let step = 0; step < 1e7; step++);';
   expect(repo.spawn(process.execPath, ['--import', busy, LAUNCHER, 'archive']).status).toBe(0);
   expect(fs.existsSync(compiled)).toBe(false);
 });
