@@ -1,4 +1,4 @@
-import { GIT_READERS, READERS } from '../sources/shell/readers.ts';
+import { isGitReader, READERS } from '../sources/shell/readers.ts';
 
 const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 const HARMLESS_REDIRECT = /[\d&]?>>?\s*\/dev\/null(?![\w/.])|\d?>&\d\b/g;
@@ -22,8 +22,8 @@ export function onlyReads(command: string): boolean {
   const plain = bare.replace(HARMLESS_REDIRECT, '');
   if (/[<>(){}#'"]/.test(plain)) return false;
   return plain.split(/[;&|\n]+/).every((step) => {
-    const [program = '', action = ''] = step.trim().split(/\s+/);
-    if (program === 'git') return GIT_READERS.has(action) && !step.includes('--output');
+    const [program = '', ...words] = step.trim().split(/\s+/);
+    if (program === 'git') return isGitReader(words) && !step.includes('--output');
     if (Object.hasOwn(CAN_WRITE, program)) return !CAN_WRITE[program]?.test(step);
     return program === '' || READERS.has(program);
   });

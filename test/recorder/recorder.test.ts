@@ -190,6 +190,8 @@ describe('around a shell command', () => {
     ["sed -n '/new row/p' a", true],
     ['ls\nmake', false],
     ['git commit -m x', false],
+    ['git config -f .gitmodules submodule.lib.branch main', false],
+    ['git config -f .gitmodules --get submodule.lib.url', true],
     ["ls # it's\nrm a # it's", false],
   ])('whether `%s` only reads: %s', (command, expected) => {
     expect(onlyReads(command)).toBe(expected);

@@ -2,7 +2,7 @@ import type { ShellCommand } from './commands.ts';
 import { type Effect, editsTo, findCopyEffects, OPAQUE } from './effect.ts';
 import { withoutSources } from './file-text.ts';
 import { FROM_GIT } from './printed.ts';
-import { GIT_READERS } from './readers.ts';
+import { isGitReader } from './readers.ts';
 import { HOLE, isLiteral, listOperands, resolvePath } from './words.ts';
 
 const GIT_IMPORTS =
@@ -43,7 +43,7 @@ export function findGitEffects(step: ShellCommand): Effect[] {
   if (GIT_IMPORTS.test(action)) return [EVERYWHERE];
   if (action === 'apply')
     return has(/^--(?:check|stat|cached)$/) ? [] : findPatchEffects({ ...step, cwd }, listOperands(rest)[0]);
-  return GIT_READERS.has(action) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action)
+  return isGitReader([action, ...rest]) || /^(?:commit|push|fetch|init|notes|gc|format-patch|diff-tree)$/.test(action)
     ? []
     : OPAQUE;
 }
