@@ -1,5 +1,5 @@
-// Every number that can change a verdict. A line's weight is the count of letters in its words, stock words aside.
-// The diff has two limits of its own, which only bound its work: see diff/align.ts and diff/patience.ts.
+// The thresholds of matching. A line's weight is the count of letters in its words, stock words aside. The readers in
+// sources/, the recorder and the diff keep their own limits beside their code.
 
 // Weights
 

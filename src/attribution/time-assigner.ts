@@ -18,7 +18,11 @@ import { MAX_COMMIT_DELAY_MS, MAX_REBASE_MS, MIN_FRAGMENT_CHARS } from './thresh
 type Fit = 'confirmed' | 'possible' | 'ruled out';
 type Loader = (changes: readonly ChangeInfo[]) => NeedsTexts<Change[]>;
 
-/** Gives each edit known only by time and path to the first change after it by the person whose edit it is. */
+/**
+ * Assigns each edit that is known only by time and path to changes by the person whose edit it is. The edit goes to the
+ * change that shows its logged fragment of text. Without such a change, it goes to each change that may well hold it:
+ * the next one, a merge before that, and a commit that was amended after the edit.
+ */
 export class TimeAssigner {
   readonly #byAuthorTime: readonly ChangeInfo[];
   readonly #edits: readonly Candidate[];

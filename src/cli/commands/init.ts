@@ -25,5 +25,9 @@ export async function run(options: OptionsOf<typeof define>): Promise<void> {
   const choices = { project: Boolean(options.project), share: options.share ?? false };
   const hasChanged = await ask('init', { ...choices, confirm });
   if (hasChanged)
-    showWithoutPager(['', 'Done. `cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.']);
+    showWithoutPager([
+      '',
+      'Done. Restart any open Claude Code session, so that it is recorded.',
+      '`cc-blame doctor` checks the set-up, and `cc-blame uninstall` undoes it.',
+    ]);
 }

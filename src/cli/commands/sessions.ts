@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Conflict } from '../../engine/index.ts';
 import type { SessionsJson } from '../../model/json/activity.ts';
 import { renderCoverage } from '../../render/activity/coverage.ts';
 import { renderSessionList, sessionJson } from '../../render/activity/sessions.ts';
 import { wrapSentence } from '../../render/activity/words.ts';
 import { SCHEMA } from '../../render/json.ts';
 import { count, grouped, printable, shortSession } from '../../render/text.ts';
+import { groupBy } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { realPath } from '../../util/fs.ts';
 import { parseLimit, parseSince, parseUntil } from '../activity-options.ts';
@@ -90,12 +92,14 @@ async function printPatch(id: string, options: Options): Promise<void> {
   };
   const work = `${turn ? `turn ${turn} of ` : ''}session ${shortSession(patch.session)}`;
   const isRefused = patch.files.length === 0 && patch.conflicts.length > 0;
-  warnOf(
-    isRefused
-      ? `no patch, since ${work} cannot be backed out whole:`
-      : 'once the patch is reversed, these lines have conflict markers, and these files and names stay as they are:',
-    renderConflicts(screen, patch, patch.session),
-  );
+  const headingOf = ({ place }: Conflict): string => {
+    if (isRefused) return `no patch, since ${work} cannot be backed out whole:`;
+    return typeof place === 'string'
+      ? 'the patch cannot restore these, and leaves them as they are:'
+      : 'reversing the patch puts conflict markers around these lines:';
+  };
+  for (const [heading, conflicts] of groupBy(patch.conflicts, headingOf))
+    warnOf(heading, renderConflicts(screen, { ...patch, conflicts }, patch.session));
   warnOf('the work also touched these files:', renderNotes(screen, patch));
   if (isRefused) {
     process.exitCode = 1;

@@ -37,10 +37,10 @@ export function renderTurn(screen: Screen, turn: Turn, firstDay: string): string
     ...section('Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
     ...interjections.flatMap((text) => section('Then', quote(text))),
     ...section('Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
-    ...section('Kept in', commits),
     ...section('Loaded', wrapItems(loaded, width)),
     ...section('Read', renderFileUses(screen, reads, width)),
     ...section('Wrote', renderFileUses(screen, writes, width)),
+    ...section('Kept in', commits),
     ...section(spent ? 'Time' : 'Agents', renderTimeline(screen, timeline, width)),
   ];
 }

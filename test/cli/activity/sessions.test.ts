@@ -96,7 +96,7 @@ describe('a session with a transcript', () => {
   test('reads as a story that ends with what became of its lines', () => {
     const text = repo.text('sessions', session.id);
     expect(text).toContain('Read    src/index.js, src/cart.js (in the prompt) (2 times)');
-    expect(text).toMatch(/Turn 1.*Kept in \w{7} Add tax\n.*Turn 2/s);
+    expect(text).toMatch(/Turn 1.*Wrote.*Kept in \w{7} Add tax\n.*Turn 2/s);
     expect(story.turns.map(({ commits }) => commits.length)).toEqual([1, 0]);
     expect(text).toMatch(/subagent +█+[░·]+ +6 min {2}Write the test/);
     expect(text).toMatch(/1 line uncommitted\. 2 committed: 1 still there, 1 since replaced\.\n$/);
@@ -117,7 +117,7 @@ test("a teammate's session is told from what they shared, wherever an id is take
   team.ana.git('push', '-q');
   team.ana.text('push', '--with-prompts');
   const [dev, start] = [team.reader(), id.slice(0, 8)];
-  expect(dev.text('sessions', start)).toMatch(/shared by Ana Ruiz.*add a discount.*Discount.*Wrote +discount\.js/s);
+  expect(dev.text('sessions', start)).toMatch(/shared by Ana Ruiz.*add a discount.*Wrote +discount\.js.*Discount/s);
   expect(dev.json('sessions', start)).toMatchObject({
     session: { id },
     sharedBy: { name: 'Ana Ruiz' },

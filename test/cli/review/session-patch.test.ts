@@ -548,6 +548,16 @@ test('a binary file keeps the rest in, and a file outside the repository does no
   expect(repo.read('cart.js')).toBe(CART);
 });
 
+test('with conflicts, the lines that get markers are listed apart from the files that stay', () => {
+  const repo = shop({ 'logo.png': Buffer.from([137, 0, 1]) });
+  const session = repo.claude().edit('cart.js', SUM, NEW_SUM);
+  session.bash('cp logo.png icon.png');
+  repo.replace('cart.js', 'isInStock', 'isAvailable');
+  const { stderr } = tryBackOut(repo, session, '--conflicts');
+  expect(stderr).toMatch(/conflict markers around these lines:\n {2}cart\.js: line 2/);
+  expect(stderr).toMatch(/leaves them as they are:\n {2}icon\.png: the whole file/);
+});
+
 test('an ignored file that it created goes', () => {
   const repo = shop({ '.gitignore': 'out/\n' });
   expect(backOut(repo, repo.claude().write('out/coupons.js', lines(COUPON)))).toBe('');
