@@ -13,6 +13,7 @@ import { subagentById } from '../store/sessions.ts';
 import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { dropSummariesWithoutEdits, nextReasonId } from '../store/summaries.ts';
+import { attempt } from '../util/errors.ts';
 import { dropPending, endBackgroundCommands, finishCommand, finishLate, startPending } from './pending-commands.ts';
 import { saveClosingMessage, saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
@@ -56,14 +57,9 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
 
 /** Returns null when another command has ingested and deleted the file meanwhile. */
 function readRecord(file: string): ReturnType<typeof parseSpoolRecord> | null {
-  let bytes: Buffer;
-  try {
-    if (fs.statSync(file).size > MAX_RECORD_BYTES) return 'damaged';
-    bytes = fs.readFileSync(file);
-  } catch {
-    return null;
-  }
-  return parseSpoolRecord(bytes);
+  if ((attempt(() => fs.statSync(file).size) ?? 0) > MAX_RECORD_BYTES) return 'damaged';
+  const bytes = attempt(() => fs.readFileSync(file));
+  return bytes && parseSpoolRecord(bytes);
 }
 
 function saveHookEvent(

@@ -1,6 +1,7 @@
 import { pathIn } from '../sources/agents/common/tool-names.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../sources/json.ts';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
+import { pick } from '../util/collections.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 const RECORDED_FIELDS =
@@ -20,12 +21,12 @@ const REFUSAL =
  * of sensitive files are left out.
  */
 export function trimPayload(payload: Fields): Fields | null {
-  const kept = pick(payload, RECORDED_FIELDS);
+  const kept = pick(payload, ...RECORDED_FIELDS);
   const cwd = nameOf(payload.cwd);
   if (payload.hook_event_name === 'PostToolBatch') {
     const refused = listOf(payload.tool_calls).filter((call) => REFUSAL.test(textOf(call.tool_response) ?? ''));
     const tool_calls = refused.map((call) => ({
-      ...pick(call, ['tool_name', 'tool_use_id']),
+      ...pick(call, 'tool_name', 'tool_use_id'),
       ...trimCall(call, cwd),
       refusal: FEEDBACK.test(String(call.tool_response)) ? call.tool_response : undefined,
       invalid: /^<tool_use_error>(?!.*\b(?:denied|permission))/.test(String(call.tool_response)),
@@ -35,7 +36,7 @@ export function trimPayload(payload: Fields): Fields | null {
   // Claude's last message is kept because the next prompt may be a reply to it.
   if (payload.hook_event_name === 'Stop') kept.last_assistant_message = payload.last_assistant_message;
   if (Array.isArray(payload.background_tasks)) {
-    kept.background_tasks = listOf(payload.background_tasks).map((task) => pick(task, ['id', 'status']));
+    kept.background_tasks = listOf(payload.background_tasks).map((task) => pick(task, 'id', 'status'));
   }
   return 'tool_input' in payload ? { ...kept, ...trimCall(payload, cwd) } : kept;
 }
@@ -46,12 +47,8 @@ function trimCall({ tool_input, tool_response }: Fields, cwd: string | null): Fi
   const file = pathIn(input);
   if (file && isSensitivePath(canonicalPath(file, cwd))) return { tool_input: { file_path: file }, withheld: true };
   const isEdit = 'structuredPatch' in result || 'updated_file' in result;
-  if (!isEdit) return { tool_input, tool_response: pick(result, RECORDED_RESULT_FIELDS) };
+  if (!isEdit) return { tool_input, tool_response: pick(result, ...RECORDED_RESULT_FIELDS) };
   // The original file can be megabytes, and a patch makes it needless.
   const hasPatch = listOf(result.structuredPatch).length > 0;
   return { tool_input, tool_response: hasPatch ? { ...result, originalFile: null } : result };
-}
-
-function pick(fields: Fields, names: string[]): Fields {
-  return Object.fromEntries(names.filter((name) => name in fields).map((name) => [name, fields[name]]));
 }

@@ -1,6 +1,8 @@
-import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { SpooledChange, TreeRecord } from '../sources/spool/format.ts';
+import { attempt } from '../util/errors.ts';
+import { statIfThere } from '../util/fs.ts';
 import { listChangedFiles, OUT_OF_TIME, readCommitted, readStatus, type Status, UnseenTreeError } from './git.ts';
 import { listSubmodules } from './repo-roots.ts';
 
@@ -97,13 +99,9 @@ export function compareWithSnapshot(
 
 function statFile(root: string, file: string, deadline: number): Stats | null {
   if (Date.now() > deadline) throw new UnseenTreeError(OUT_OF_TIME);
-  try {
-    const stats = lstatSync(`${root}/${file}`);
-    // Inside Claude Code's sandbox, devices stand in for the settings files that a command must not create.
-    return stats.isDirectory() || stats.isCharacterDevice() ? null : stats;
-  } catch {
-    return null;
-  }
+  const stats = statIfThere(`${root}/${file}`);
+  // Inside Claude Code's sandbox, devices stand in for the settings files that a command must not create.
+  return !stats || stats.isDirectory() || stats.isCharacterDevice() ? null : stats;
 }
 
 /**
@@ -112,11 +110,7 @@ function statFile(root: string, file: string, deadline: number): Stats | null {
  */
 function findDeletionTime(root: string, file: string): number {
   const folder = file.slice(0, Math.max(0, file.lastIndexOf('/')));
-  try {
-    return lstatSync(`${root}/${folder}`).ctimeMs;
-  } catch {
-    return folder ? findDeletionTime(root, folder) : Date.now();
-  }
+  return statIfThere(`${root}/${folder}`)?.ctimeMs ?? (folder ? findDeletionTime(root, folder) : Date.now());
 }
 
 function stampOf({ size, mtimeMs, ino }: Stats): string {
@@ -140,11 +134,7 @@ function makeFileReader(root: string): (file: string, stats: Stats) => Content {
     const path = `${root}/${file}`;
     if (stats.size > Math.min(MAX_FILE_BYTES, left) || !(stats.isFile() || stats.isSymbolicLink())) return {};
     left -= stats.size;
-    try {
-      return decodeContent(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'));
-    } catch {
-      return {};
-    }
+    return attempt(() => decodeContent(path, stats.isFile() ? readFileSync(path) : readlinkSync(path, 'buffer'))) ?? {};
   };
 }
 

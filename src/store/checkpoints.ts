@@ -5,6 +5,7 @@ import path from 'node:path';
 import { AGENTS } from '../sources/agents/index.ts';
 import { REDACTION_VERSION } from '../sources/secrets/version.ts';
 import { getOrInsert } from '../util/collections.ts';
+import { attempt } from '../util/errors.ts';
 import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
 import { listNames } from '../util/small-files.ts';
@@ -113,10 +114,7 @@ function removeUnused(parent: string, current: string): void {
   }
 }
 
+/** A failure is ignored, because the git folder may be read-only, or on Windows another process may have the store open. */
 function removeFolder(folder: string): void {
-  try {
-    fs.rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // The git folder is read-only, or on Windows another process has the store open.
-  }
+  attempt(() => fs.rmSync(folder, { recursive: true, force: true }));
 }

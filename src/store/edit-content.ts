@@ -1,4 +1,5 @@
 import type { EditContent } from '../model/edit.ts';
+import { attempt } from '../util/errors.ts';
 import type { Store } from './store.ts';
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
@@ -15,11 +16,7 @@ export function packContent(content: EditContent): string | Uint8Array {
 
 /** Returns null when the bytes have gone bad on disk, which SQLite does not notice inside a value. */
 export function unpackContent(packed: string | Uint8Array): EditContent | null {
-  try {
-    return JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString());
-  } catch {
-    return null;
-  }
+  return attempt(() => JSON.parse(typeof packed === 'string' ? packed : zlib().inflateRawSync(packed).toString()));
 }
 
 /** The contents of the edits with these ids, as `unpackContent` takes them. */

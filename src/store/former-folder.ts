@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, stateFolderOf } from '../util/environment.ts';
+import { attempt } from '../util/errors.ts';
 import { statIfThere } from '../util/fs.ts';
 import { STORE_FILE } from './database.ts';
 
@@ -22,11 +23,8 @@ export function moveFromAppData({ variables, home, stateFolder }: Environment): 
     // Windows moves no folder in which a file is open. Another process may also have been quicker.
     return hasStore(stateFolder) ? stateFolder : former;
   }
-  try {
-    fs.symlinkSync(stateFolder, former, 'junction');
-  } catch {
-    // Without the link, `doctor` reports the hooks that write to the old folder.
-  }
+  // If the link cannot be made, `doctor` reports the hooks that write to the old folder.
+  attempt(() => fs.symlinkSync(stateFolder, former, 'junction'));
   return stateFolder;
 }
 

@@ -195,11 +195,6 @@ export class Store {
   }
 
   private statement(sql: string): StatementSyncInstance {
-    let statement = this.statements.get(sql);
-    if (!statement) {
-      statement = this.connection.database.prepare(sql);
-      this.statements.set(sql, statement);
-    }
-    return statement;
+    return getOrInsert(this.statements, sql, () => this.connection.database.prepare(sql));
   }
 }

@@ -1,6 +1,6 @@
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import type { EditContent, FileEdit, Hunk, Strength } from '../../model/edit.ts';
-import { groupBy, sum } from '../../util/collections.ts';
+import { groupBy, sum, unique } from '../../util/collections.ts';
 import { diffTexts } from '../patch.ts';
 import { HOLE, listLiteralPieces } from '../shell/words.ts';
 import { isKnown, type KnownText, lacksText } from './known-text.ts';
@@ -155,5 +155,5 @@ function asContext({ start, lines }: Hunk, indexes: Set<number>): Hunk {
 }
 
 function sortUnique(indexes: number[]): number[] {
-  return [...new Set(indexes)].sort((a, b) => a - b);
+  return unique(indexes).sort((a, b) => a - b);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from '../../util/errors.ts';
 import { readTextOrNull, removeFile } from '../../util/small-files.ts';
 import { attachOld, listTables, migrate, openDatabase, SET_ASIDE_PREFIX } from '../database.ts';
 import type { Database } from '../store.ts';
@@ -61,13 +62,13 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
 }
 
 function isHeldOpen(file: string): boolean {
-  return process.platform === 'win32' && !attempt(() => fs.renameSync(file, file));
+  return process.platform === 'win32' && !succeeds(() => fs.renameSync(file, file));
 }
 
 /** Runs a moment's work while no other process does. A lock that outlasts the wait was left by a kill. */
 function withLockFile<Result>(lock: string, work: () => Result): Result {
   const end = Date.now() + LOCK_WAIT_MS;
-  while (!attempt(() => fs.writeFileSync(lock, '', { flag: 'wx', mode: 0o600 })) && Date.now() < end) {
+  while (!succeeds(() => fs.writeFileSync(lock, '', { flag: 'wx', mode: 0o600 })) && Date.now() < end) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
   }
   try {
@@ -99,7 +100,7 @@ function salvage(damaged: string, rebuilt: string): number {
     repairHeader(damaged, rebuilt);
     // This lets SQLite read on in a file that is shorter than it should be.
     database.exec('PRAGMA writable_schema = ON');
-    if (attempt(() => attachOld(database, damaged, 'mode=ro'))) {
+    if (succeeds(() => attachOld(database, damaged, 'mode=ro'))) {
       for (const table of listTables(database)) copyReadableRows(database, table);
       database.exec('DETACH old');
     }
@@ -124,16 +125,13 @@ function repairHeader(damaged: string, sound: string): void {
 /** Copies ever longer runs of rows while that works, and shorter ones round each place where it does not. */
 function copyReadableRows(database: Database, table: string): void {
   // A store of an earlier version lacks some tables and columns.
-  let columns = '';
-  attempt(() => {
-    const sql = "SELECT group_concat(name) AS names FROM pragma_table_info(?, 'old')";
-    columns = database.prepare(sql).all(table)[0].names ?? '';
-  });
+  const sql = "SELECT group_concat(name) AS names FROM pragma_table_info(?, 'old')";
+  const columns = attempt(() => database.prepare(sql).all(table)[0].names);
   if (!columns) return;
   const insert = `INSERT OR IGNORE INTO main.${table} (${columns}) SELECT ${columns} FROM old.${table}`;
-  const copy = (condition: string): boolean => attempt(() => database.exec(`${insert} ${condition}`));
+  const copy = (condition: string): boolean => succeeds(() => database.exec(`${insert} ${condition}`));
   if (copy('')) return;
-  const hasRowIds = attempt(() => database.exec(`SELECT rowid FROM main.${table} LIMIT 0`));
+  const hasRowIds = succeeds(() => database.exec(`SELECT rowid FROM main.${table} LIMIT 0`));
   if (!hasRowIds) return;
   let run = 1;
   let failures = 0;
@@ -167,11 +165,6 @@ function dropDanglingReferences(database: Database): void {
     UPDATE events SET exactness = 0 WHERE row NOT IN (SELECT event FROM edits)`);
 }
 
-function attempt(work: () => void): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false;
-  }
+function succeeds(work: () => void): boolean {
+  return attempt(work) !== null;
 }

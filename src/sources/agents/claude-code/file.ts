@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
+import { attempt } from '../../../util/errors.ts';
+import { readJsonOrNull } from '../../../util/small-files.ts';
 import { type Fields, fieldsOf, textOf } from '../../json.ts';
 import { hashEnds, hasOnlyGrown, type OpenLog, readRecordLines, readRecordsAt, withLog } from '../../lines.ts';
 import { type Cursor, type EventSink, type ReadResult, UNKNOWN_FORMAT } from '../adapter.ts';
@@ -78,12 +80,8 @@ function makeRecordFinder(file: OpenLog): (place: RecordPosition) => Fields {
 }
 
 function readMeta(path: string): Fields {
+  if (!/[\\/]agent-[^\\/]*$/.test(path)) return {};
   const file = path.replace(/\.jsonl$/, '.meta.json');
-  try {
-    if (!/[\\/]agent-[^\\/]*$/.test(path) || fs.statSync(file).size > MAX_META_BYTES) return {};
-    return fieldsOf(JSON.parse(fs.readFileSync(file, 'utf8')));
-  } catch {
-    // Older clients write no such file, and the parent's transcript says the same.
-    return {};
-  }
+  // Older clients write no such file, and the parent's transcript says the same.
+  return fieldsOf(attempt(() => fs.statSync(file).size <= MAX_META_BYTES && readJsonOrNull(file)));
 }

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import type { FileEdit } from '../../../model/edit.ts';
 import { getOrInsert } from '../../../util/collections.ts';
 import { baseName, canonicalPath } from '../../../util/paths.ts';
+import { listNames } from '../../../util/small-files.ts';
 import { type Fields, fieldsOf, nameOf, textOf } from '../../json.ts';
 import { MAX_LINE_BYTES, readLines, readRecordsAt, withLog } from '../../lines.ts';
 import { type PastCall, ShownTexts } from '../../shown/shown-texts.ts';
@@ -61,8 +62,7 @@ function sessionFolderOf(transcript: string): string {
 
 function loadSessionCalls(transcript: string): SessionCalls {
   const folder = sessionFolderOf(transcript);
-  const subagents = readOrDefault(() => fs.readdirSync(join(folder, 'subagents')), []);
-  const names = subagents.filter((name) => name.endsWith('.jsonl')).sort();
+  const names = listNames(join(folder, 'subagents')).filter((name) => name.endsWith('.jsonl'));
   const files = [...new Set([`${folder}.jsonl`, ...names.map((name) => join(folder, 'subagents', name)), transcript])];
   const stats = files.map((file) => readOrDefault(() => fs.statSync(file), null));
   const stamp = JSON.stringify([files, stats.map((one) => [one?.size, one?.mtimeMs])]);
@@ -158,10 +158,7 @@ function readSavedOutput(folder: string, file: string): string | null {
   return readOrDefault(() => (fs.statSync(path).size > MAX_LINE_BYTES ? null : fs.readFileSync(path, 'utf8')), null);
 }
 
-/**
- * Returns `otherwise` when the file system refuses a read. Most sessions have no folder of subagents, and the client
- * deletes old files.
- */
+/** Returns `otherwise` when the file system refuses a read, since the client deletes old files at any time. */
 function readOrDefault<Result>(read: () => Result, otherwise: Result): Result {
   try {
     return read();

@@ -1,5 +1,6 @@
 import { parsePatch } from 'diff';
 import type { EditContent, Hunk, Replacement } from '../../../model/edit.ts';
+import { attempt } from '../../../util/errors.ts';
 import { plainText, readPatchHunks } from '../../patch.ts';
 import { type FileChange, fileChange, pathIn } from './actions.ts';
 
@@ -9,13 +10,9 @@ const MOVE = /^\*\*\* Move to: (.+)$/m;
 /** Returns the hunks of a unified diff of one file, or null when the value is not such a diff. */
 export function parseDiff(diff: unknown): Hunk[] | null {
   if (typeof diff !== 'string') return null;
-  try {
-    // Codex ends the diff of a move with a remark.
-    const hunks = parsePatch(diff.replace(/\n+Moved to: .*$/, '\n')).flatMap((file) => file.hunks);
-    return hunks.length === 0 && /^[+-](?!--|\+\+)/m.test(diff) ? null : readPatchHunks(hunks);
-  } catch {
-    return null;
-  }
+  // Codex ends the diff of a move with a remark.
+  const hunks = attempt(() => parsePatch(diff.replace(/\n+Moved to: .*$/, '\n')))?.flatMap((file) => file.hunks);
+  return hunks?.length === 0 && /^[+-](?!--|\+\+)/m.test(diff) ? null : readPatchHunks(hunks);
 }
 
 /** Returns the changes that a patch in OpenAI's `*** Begin Patch` format asks for. Its hunks have no line numbers. */
