@@ -1,3 +1,4 @@
+import type { BareEvent } from '../model/event.ts';
 import { findRootsToWatch } from '../recorder/repo-roots.ts';
 import { asBash } from '../sources/agents/common/call-effects.ts';
 import { findEffects } from '../sources/shell/effects.ts';
@@ -7,7 +8,7 @@ import { findEvents, type StoredEvent } from '../store/events.ts';
 import { readValue } from '../store/kv.ts';
 import type { Store } from '../store/store.ts';
 import { pathWithin } from '../util/paths.ts';
-import { type Call, PENDING_COMMANDS, type PendingCommand } from './types.ts';
+import { PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
 /** This is well above the longest time that Claude Code lets a command run. */
 const LONGEST_COMMAND_MS = 60 * 60_000;
@@ -15,12 +16,12 @@ const LONGEST_COMMAND_MS = 60 * 60_000;
 const HOOK_DELAY_MS = 1000;
 
 /** A shell event's command, as Bash would read it. */
-export function commandOf({ tool, text }: Pick<Call, 'tool' | 'text'>): string {
+export function commandOf({ tool, text }: Pick<BareEvent, 'tool' | 'text'>): string {
   return asBash(tool, text ?? '');
 }
 
 /** Marks the changes that another session or subagent may have made while `call` was running. */
-export function withOverlaps(store: Store, call: Call, observed: ObservedChanges): ObservedChanges {
+export function withOverlaps(store: Store, call: BareEvent, observed: ObservedChanges): ObservedChanges {
   if (!observed.files.length) return observed;
   const end = call.ended ?? Date.now();
   const nearby = {

@@ -1,5 +1,5 @@
 // A call that the recorder watches is a gap from its start until the working tree has been compared after it.
-import { type AgentEvent, newEvent } from '../model/event.ts';
+import { type AgentEvent, type BareEvent, newEvent } from '../model/event.ts';
 import { dropWatch, loadWatch } from '../recorder/saved-watches.ts';
 import { compareTrees } from '../recorder/watch.ts';
 import { findCallEffects } from '../sources/agents/common/call-effects.ts';
@@ -24,7 +24,7 @@ import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { withOverlaps } from './overlaps.ts';
-import { type Call, MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from './types.ts';
+import { MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
 type Comparison = Pick<SpoolRecord, 'hook' | 'time' | 'trees'>;
 
@@ -161,7 +161,7 @@ function compareNow(store: Store, stored: StoredEvent, unwatched: BlindSpot[]): 
  */
 function saveChanges(
   store: Store,
-  call: Call,
+  call: BareEvent,
   effects: CallEffects,
   seen: ObservedChanges | undefined,
   input: number | null,
@@ -175,13 +175,13 @@ function saveChanges(
 }
 
 /** Returns a gap for each tree that the recorder could not compare, unless the call cannot have authored anything. */
-function findUncomparedTrees({ kind }: Call, { effects }: CallEffects, trees: TreeRecord[]): BlindSpot[] {
+function findUncomparedTrees({ kind }: BareEvent, { effects }: CallEffects, trees: TreeRecord[]): BlindSpot[] {
   const spots = trees.flatMap(({ root, gap }) => (gap ? [{ path: root, reason: gap }] : []));
   if (kind !== 'shell') return effects.some((effect) => effect.kind === 'opaque') ? spots : [];
   return onlyBringsInText(effects) ? [] : spots;
 }
 
-function effectsIn(hook: Fields, { tool, cwd }: Call): CallEffects {
+function effectsIn(hook: Fields, { tool, cwd }: BareEvent): CallEffects {
   return findCallEffects(tool ?? '', fieldsOf(hook.tool_input), cwd);
 }
 
@@ -192,7 +192,7 @@ function placesAtRisk({ effects }: CallEffects, trees: TreeRecord[]): string[] {
 const gapId = (call: string, index: number): string => `gap:${call}:${index}`;
 const gapsIn = (roots: string[], reason: string): BlindSpot[] => roots.map((path) => ({ path, reason }));
 
-function saveGaps(store: Store, call: Call, gaps: BlindSpot[], ended: number | null): void {
+function saveGaps(store: Store, call: BareEvent, gaps: BlindSpot[], ended: number | null): void {
   const { time, session, subagent, prompt, cwd, branch, tool } = call;
   const common = { kind: 'gap', source: 'hook', time, ended, session, subagent, prompt, cwd, branch, tool } as const;
   const events = gaps.map(({ path, reason }, index) =>

@@ -1,5 +1,4 @@
 import type { Stats } from 'node:fs';
-import type { BareEvent } from '../model/event.ts';
 
 /** The kv topic of shell commands that have begun and not been seen to end. */
 export const PENDING_COMMANDS = 'open-call';
@@ -15,8 +14,6 @@ export interface PendingCommand {
   /** Claude Code's id of the background task. */
   task?: string;
 }
-
-export type Call = BareEvent;
 
 export interface FoundLog {
   /** The canonical path, with links resolved. */

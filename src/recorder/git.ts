@@ -14,9 +14,7 @@ export interface Status {
   nested: string[];
 }
 
-/** The recorder could not see a working tree. The message says why, and becomes the text of a gap. */
-export class UnseenTreeError extends Error {}
-
+/** The message of any error that keeps the recorder from seeing a working tree becomes the text of a gap. */
 export const OUT_OF_TIME = 'comparing the working tree took too long';
 
 const STATUS = `status --porcelain=v2 -z --branch --no-ahead-behind --untracked-files=all --ignored=matching
@@ -72,7 +70,7 @@ export function readCommitted(root: string, commit: string, files: string[], dea
 function runGit(root: string, args: string[], deadline: number, input?: string): Buffer {
   const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
   const timeout = Math.floor(deadline - Date.now());
-  if (timeout <= 0) throw new UnseenTreeError(OUT_OF_TIME);
+  if (timeout <= 0) throw new Error(OUT_OF_TIME);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
   const { cwd, first } = gitStart(root);
   const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
@@ -87,6 +85,6 @@ function runGit(root: string, args: string[], deadline: number, input?: string):
     windowsHide: true,
   });
   if (status === 0 && !error) return stdout;
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new UnseenTreeError(OUT_OF_TIME);
-  throw new UnseenTreeError(`git ${args[0]} failed: ${error?.message ?? stderr.toString().split('\n')[0]}`);
+  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new Error(OUT_OF_TIME);
+  throw new Error(`git ${args[0]} failed: ${error?.message ?? stderr.toString().split('\n')[0]}`);
 }

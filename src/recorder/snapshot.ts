@@ -1,9 +1,8 @@
-import { readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { isSensitivePath } from '../sources/secrets/sensitive.ts';
 import type { SpooledChange, TreeRecord } from '../sources/spool/format.ts';
 import { attempt } from '../util/errors.ts';
-import { statIfThere } from '../util/fs.ts';
-import { listChangedFiles, OUT_OF_TIME, readCommitted, readStatus, type Status, UnseenTreeError } from './git.ts';
+import { listChangedFiles, OUT_OF_TIME, readCommitted, readStatus, type Status } from './git.ts';
 import { listSubmodules } from './repo-roots.ts';
 
 /** A working tree at one moment: a commit, and the files that differ from it. Nothing is written to git's store. */
@@ -70,7 +69,7 @@ export function compareWithSnapshot(
     const stats = statFile(root, file, deadline);
     if (!isUntouched(known.get(file), stats, snapshot.time)) suspects.set(file, stats);
   }
-  if (suspects.size > MAX_CHANGES) throw new UnseenTreeError(`more than ${MAX_CHANGES} files changed`);
+  if (suspects.size > MAX_CHANGES) throw new Error(`more than ${MAX_CHANGES} files changed`);
 
   const isNew = new Set(head === status.head ? status.added : []);
   const clean = [...suspects.keys()].filter((file) => !known.has(file) && !isNew.has(file));
@@ -98,8 +97,8 @@ export function compareWithSnapshot(
 }
 
 function statFile(root: string, file: string, deadline: number): Stats | null {
-  if (Date.now() > deadline) throw new UnseenTreeError(OUT_OF_TIME);
-  const stats = statIfThere(`${root}/${file}`);
+  if (Date.now() > deadline) throw new Error(OUT_OF_TIME);
+  const stats = attempt(() => lstatSync(`${root}/${file}`));
   // Inside Claude Code's sandbox, devices stand in for the settings files that a command must not create.
   return !stats || stats.isDirectory() || stats.isCharacterDevice() ? null : stats;
 }
@@ -110,7 +109,9 @@ function statFile(root: string, file: string, deadline: number): Stats | null {
  */
 function findDeletionTime(root: string, file: string): number {
   const folder = file.slice(0, Math.max(0, file.lastIndexOf('/')));
-  return statIfThere(`${root}/${folder}`)?.ctimeMs ?? (folder ? findDeletionTime(root, folder) : Date.now());
+  return (
+    attempt(() => lstatSync(`${root}/${folder}`).ctimeMs) ?? (folder ? findDeletionTime(root, folder) : Date.now())
+  );
 }
 
 function stampOf({ size, mtimeMs, ino }: Stats): string {

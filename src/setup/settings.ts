@@ -43,8 +43,8 @@ export function listSettingsFiles(environment: Environment, root: string | null)
  * Lists the recorder's commands in the text of a settings file. Like every function here, it throws a SyntaxError on
  * bad JSON.
  */
-export function findRecorderCommands(text: string): (HookCommand & { event: string })[] {
-  return findRecorderHandlers(text).map(({ event, handler }) => ({ ...getNodeValue(handler), event }));
+export function findRecorderCommands(text: string): HookCommand[] {
+  return findRecorderHandlers(text).map(({ handler }) => getNodeValue(handler));
 }
 
 /** Whether the recorder's hooks are those that `addRecorder` writes. A timeout that the user changed may stay. */

@@ -68,19 +68,18 @@ export interface StoreTotals {
 
 /** Counts the events, edits and bytes, which takes longer as the store grows. */
 export function readStoreTotals(store: Store): StoreTotals {
-  const totals = store.get<StoreTotals>(
+  return store.get(
     `SELECT (SELECT count(*) FROM events) AS events, (SELECT count(*) FROM edits) AS edits,
        page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size`,
-  );
-  return { ...(totals as StoreTotals) };
+  ) as StoreTotals;
 }
 
 /** Finds Claude's edits and commands since `since` that a transcript has and the recorder did not report. */
-export function findMissedCalls(store: Store, since: number): { time: number; ended: number | null; place: string }[] {
+export function findMissedCalls(store: Store, since: number): { time: number; place: string }[] {
   const missed = `e.time >= ? AND e.sources & ${SOURCE_BITS.transcript} AND NOT e.sources & ${SOURCE_BITS.hook}
     AND e.agent = '${CLAUDE_CODE}'`;
   return store.all(
-    `SELECT e.time, e.ended, coalesce(e.path, e.cwd) AS place FROM plain_events e
+    `SELECT e.time, coalesce(e.path, e.cwd) AS place FROM plain_events e
      WHERE ${missed} AND (e.kind = 'edit' AND e.outcome = 'ok' OR e.kind = 'shell' AND e.outcome IN ('ok', 'failed'))`,
     since,
   );

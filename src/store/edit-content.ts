@@ -1,6 +1,8 @@
-import type { EditContent } from '../model/edit.ts';
+import type { EditContent, FileEdit } from '../model/edit.ts';
 import { attempt } from '../util/errors.ts';
 import type { Store } from './store.ts';
+
+export type PackedEdit = Omit<FileEdit, 'content'> & { content: string | Uint8Array };
 
 /** Shorter JSON is stored as text: compressing it would save little and cost as much time. */
 const MIN_COMPRESSED_CHARS = 5000;

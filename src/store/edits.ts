@@ -1,17 +1,14 @@
-import type { Edit, FileEdit, Strength } from '../model/edit.ts';
+import type { Edit, FileEdit } from '../model/edit.ts';
 import type { EventSource, Outcome } from '../model/event.ts';
 import { AGENTS } from '../sources/agents/index.ts';
-import { unpackContent } from './edit-content.ts';
+import { type PackedEdit, unpackContent } from './edit-content.ts';
 import { NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { SqlValue, Store } from './store.ts';
 
-interface EditRow {
+interface EditRow extends PackedEdit {
   id: number;
-  path: string;
   source: EventSource;
-  strength: Strength;
-  content: string | Uint8Array;
   event: string;
   agent: string;
   log: string | null;
@@ -203,15 +200,18 @@ export function editTimesUnder(store: Store, folder: string, since: number, unti
 
 /** What one event wrote, or would have written. */
 export function editsOfEvent(store: Store, event: string): FileEdit[] {
-  const rows = store.all<Pick<EditRow, 'path' | 'strength' | 'content'>>(
+  const rows = store.all<PackedEdit>(
     `SELECT paths.path, strength, content FROM edits JOIN paths ON paths.id = edits.path
      WHERE event = (SELECT row FROM events WHERE id = ?) ORDER BY edits.id`,
     event,
   );
-  return rows.map(({ path, strength, content: packed }) => {
-    const content = unpackContent(packed);
-    return content ? { path, content, strength } : { path, content: { form: 'touch' }, strength: 'unknown' };
-  });
+  return rows.map(unpackEdit);
+}
+
+/** An edit whose bytes have gone bad on disk still shows that its file was touched. */
+function unpackEdit({ path, strength, content: packed }: PackedEdit): FileEdit {
+  const content = unpackContent(packed);
+  return content ? { path, content, strength } : { path, content: { form: 'touch' }, strength: 'unknown' };
 }
 
 /** Returns a value that changes whenever an edit is added, replaced or removed. */
@@ -246,12 +246,12 @@ export function gaps(store: Store): { path: string; time: number; ended: number 
 }
 
 function editFromRow(row: EditRow): Edit {
-  const content = unpackContent(row.content);
+  const { path, content, strength } = unpackEdit(row);
   return {
     id: row.id,
-    path: row.path,
-    content: content ?? { form: 'touch' },
-    strength: content ? row.strength : 'unknown',
+    path,
+    content,
+    strength,
     event: row.event,
     agent: row.agent,
     source: row.source,

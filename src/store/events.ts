@@ -16,7 +16,6 @@ export interface StoredEvent extends BareEvent {
 export interface EventFilter {
   session?: string;
   inferredSession?: string;
-  prompt?: string;
   subagent?: string;
   path?: string;
   kinds?: readonly EventKind[];
@@ -30,7 +29,6 @@ export interface EventFilter {
 export const EVENT_CONDITIONS = {
   session: `session = ${NAME_ID}`,
   inferredSession: `inferred_session = ${NAME_ID}`,
-  prompt: `prompt = ${NAME_ID}`,
   subagent: `subagent = ${NAME_ID}`,
   path: 'path = (SELECT id FROM paths WHERE path = ?)',
   kinds: 'kind IN (SELECT value FROM json_each(?))',

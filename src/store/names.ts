@@ -9,7 +9,7 @@ export const NAME_ID = '(SELECT id FROM names WHERE name = ?)';
 export function internName(store: Store, name: string | null): number | null {
   if (name === null) return null;
   return getOrInsert(
-    known(store, 'names'),
+    store.memoize('names', () => new Map<string, number>()),
     name,
     () =>
       store.get<{ id: number }>('SELECT id FROM names WHERE name = ?', name)?.id ??
@@ -20,14 +20,10 @@ export function internName(store: Store, name: string | null): number | null {
 export function internPath(store: Store, path: string | null): number | null {
   if (path === null) return null;
   return getOrInsert(
-    known(store, 'paths'),
+    store.memoize('paths', () => new Map<string, number>()),
     path,
     () =>
       store.get<{ id: number }>('SELECT id FROM paths WHERE path = ?', path)?.id ??
       store.run('INSERT INTO paths (path, base) VALUES (?, ?)', path, baseName(path)),
   );
-}
-
-function known(store: Store, table: string): Map<string, number> {
-  return getOrInsert(store.memo, table, () => new Map()) as Map<string, number>;
 }

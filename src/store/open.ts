@@ -32,7 +32,7 @@ export function openStore(folder: string, warn: (message: string) => void = () =
     inode = stats.ino;
     checkWritable(file);
     const database = openCurrent(file, folder);
-    return { database, persistent: true, files: new OpenFiles(file, stats) };
+    return { database, files: new OpenFiles(file, stats) };
   };
   const recover = (error: unknown, mayRebuild = true): Connection => {
     const fault = faultOf(error) ?? ((error as NodeJS.ErrnoException).syscall ? 'unwritable' : null);
@@ -48,16 +48,16 @@ export function openStore(folder: string, warn: (message: string) => void = () =
           'the store is damaged, so this answer may lack archived evidence. ' +
             'The next command rebuilds it, once no editor or other cc-blame is using it.',
         );
-        return { database: copyIntoMemory(file).database, persistent: false };
+        return { database: copyIntoMemory(file).database };
       }
     }
     const { database, isComplete } = copyIntoMemory(file);
     const lack = isComplete ? 'nothing new is archived' : 'this answer lacks the archived evidence';
     const isSandboxed = mayBeSandboxed && /^(?:EROFS|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '');
-    if (isSandboxed && isComplete) return { database, persistent: false };
+    if (isSandboxed && isComplete) return { database };
     if (fault !== 'busy') warn(`cannot use the store in ${folder} (${messageOf(error)}), so ${lack}. ${ADVICE}`);
     else if (!isComplete) warn(`the store in ${folder} is locked by another process, so ${lack}.`);
-    return { database, persistent: false };
+    return { database };
   };
   const rescue = ({ database }: Connection, error: unknown): Connection => {
     database.close();
@@ -119,8 +119,7 @@ function openCurrent(file: string, folder: string): Database {
     useWriteAheadLog(database);
     // In WAL mode this can lose the last commits to a power cut, but never consistency, and the sources still hold them.
     database.exec('PRAGMA synchronous = NORMAL');
-    if (version < MIGRATIONS.length)
-      new Store({ database, persistent: true }, folder).transaction(() => migrate(database));
+    if (version < MIGRATIONS.length) new Store({ database }, folder).transaction(() => migrate(database));
     return database;
   } catch (error) {
     database.close();

@@ -46,7 +46,7 @@ export function isKept(store: Store, kind: ReasonKind): boolean {
 export function reasonsOfEvent(store: Store, event: string): Reason[] {
   const sql =
     'SELECT kind, text, time FROM reasons WHERE event = (SELECT row FROM events WHERE id = ?) ORDER BY time, id';
-  return store.all<Reason>(sql, event).map((reason) => ({ ...reason }));
+  return store.all(sql, event);
 }
 
 /** Removes and returns the reply that a session's last stop holds. */

@@ -1,7 +1,6 @@
-import type { FileEdit } from '../model/edit.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEdit } from '../sources/secrets/redact-event.ts';
-import { packContent, unpackContent } from './edit-content.ts';
+import { type PackedEdit, packContent, unpackContent } from './edit-content.ts';
 import type { Store } from './store.ts';
 
 const TEXTS = [
@@ -12,10 +11,6 @@ const TEXTS = [
 ] as const;
 /** Bounds the memory that a large store takes. */
 const ROWS_AT_A_TIME = 1000;
-
-interface EditRow extends Omit<FileEdit, 'content'> {
-  content: string | Uint8Array;
-}
 
 /** Applies the current redaction rules to everything stored. Call it inside a transaction. */
 export function redactAgain(store: Store): void {
@@ -29,7 +24,7 @@ export function redactAgain(store: Store): void {
     }
   }
   const columns = "coalesce((SELECT path FROM paths WHERE id = edits.path), '') AS path, strength, content";
-  for (const { id, ...edit } of readRows<EditRow>(store, columns, 'edits')) {
+  for (const { id, ...edit } of readRows<PackedEdit>(store, columns, 'edits')) {
     const content = unpackContent(edit.content);
     const kept = content && redactEdit({ ...edit, content }).content;
     if (kept && JSON.stringify(kept) !== JSON.stringify(content))

@@ -2,7 +2,6 @@ import type { FileEdit } from '../model/edit.ts';
 import { type AgentEvent, newEvent, type SessionFacts, type SubagentRecord, subagentStartId } from '../model/event.ts';
 import { redactProse } from '../sources/secrets/redact.ts';
 import { redactEvent } from '../sources/secrets/redact-event.ts';
-import { getOrInsert } from '../util/collections.ts';
 import { packContent } from './edit-content.ts';
 import { editsOfEvent } from './edits.ts';
 import { eventById, type StoredEvent } from './events.ts';
@@ -173,9 +172,7 @@ function saveEdits(store: Store, row: number, { edits, source }: AgentEvent): vo
 }
 
 function launchPromptOf(store: Store, agent: string): string | null {
-  return getOrInsert(store.memo, `prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null) as
-    | string
-    | null;
+  return store.memoize(`prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null);
 }
 
 function valuesOf(

@@ -20,7 +20,7 @@ export function sessionById(store: Store, id: string): StoredSession | undefined
 }
 
 export function subagentById(store: Store, id: string): SubagentRecord | undefined {
-  const row = store.get<SubagentRecord>(
+  return store.get(
     `SELECT agent.name AS id, type, task, session.name AS session, prompt.name AS prompt, call, parent.name AS parent
      FROM names agent
      JOIN subagents ON subagents.id = agent.id
@@ -30,7 +30,6 @@ export function subagentById(store: Store, id: string): SubagentRecord | undefin
      WHERE agent.name = ?`,
     id,
   );
-  return row && { ...row };
 }
 
 /**

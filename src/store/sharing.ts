@@ -38,7 +38,7 @@ export function readStoreMark(store: Store): StoreMark {
   const sql = `SELECT (SELECT coalesce(max(id), 0) FROM edits) AS lastEdit,
     (SELECT coalesce(max(row), 0) FROM events) AS lastEvent,
     (SELECT coalesce(count(*) || ' ' || sum(until % 1000000007), '') FROM tombstones) AS forgotten`;
-  return { ...(store.get<StoreMark>(sql) as StoreMark) };
+  return store.get(sql) as StoreMark;
 }
 
 /** The time of the earliest event that was stored after the one in this row. Infinity if there is none. */

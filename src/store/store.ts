@@ -9,7 +9,6 @@ export type SqlValue = string | number | Uint8Array | null;
 
 export interface Connection {
   database: Database;
-  persistent: boolean;
   /** The open files, which are absent for a copy in memory. */
   files?: OpenFiles;
 }
@@ -38,13 +37,13 @@ export class Store {
   /** False while the agent's own words are not to be saved. */
   keepsReplies = true;
   private connection: Connection;
-  private readonly rescuer: Rescue | null;
+  private readonly rescuer: Rescue | undefined;
   private readonly statements = new Map<string, StatementSyncInstance>();
   private reads: Map<string, Map<string, unknown[]>> | undefined;
   private writing = false;
   private refusedAt = 0;
 
-  constructor(connection: Connection, folder: string, rescuer: Rescue | null = null) {
+  constructor(connection: Connection, folder: string, rescuer?: Rescue) {
     this.connection = connection;
     this.folder = folder;
     this.rescuer = rescuer;
@@ -54,7 +53,7 @@ export class Store {
    * False when the store on disk cannot be written and this is a copy in memory. What is saved then is gone at exit.
    */
   get persistent(): boolean {
-    return this.connection.persistent;
+    return this.files !== undefined;
   }
 
   /** The open files, which are absent for a copy in memory. */
@@ -64,7 +63,12 @@ export class Store {
 
   /** Whether what has been committed is in the store that the next command will open. */
   isOnDisk(): boolean {
-    return this.persistent && !this.files?.areReplaced();
+    return this.files?.areReplaced() === false;
+  }
+
+  /** Returns the value that `memo` has under `key`, making it on first use in this transaction. */
+  memoize<Value>(key: string, make: () => Value): Value {
+    return getOrInsert(this.memo, key, make) as Value;
   }
 
   /** Runs `work`, which must not write. Meanwhile a repeated query gets the rows of the first. */

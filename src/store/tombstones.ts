@@ -96,9 +96,9 @@ interface Tombstones {
 }
 
 function loadTombstones(store: Store): Tombstones {
-  return getOrInsert(store.memo, 'tombstones', (): Tombstones => {
+  return store.memoize('tombstones', () => {
     const rows = store.all<{ digest: string; kind: string; until: number }>('SELECT * FROM tombstones');
     const kinds = new Set(rows.map(({ kind }) => kind));
     return { untils: new Map(rows.map(({ digest, until }) => [digest, until])), kinds, hashes: new Map() };
-  }) as Tombstones;
+  });
 }

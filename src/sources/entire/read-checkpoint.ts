@@ -9,18 +9,15 @@ import { type CheckpointLog, joinParts } from './layout.ts';
 import { readOpencodeExport } from './opencode-export.ts';
 import { findRoots } from './roots.ts';
 
-/** What a checkpoint's logs say, apart from the events. */
-export interface CheckpointReading {
+/** What a checkpoint's logs say. */
+interface ReadCheckpoint {
   /** See `findRoots`. */
   roots: string[];
   /** The time of the first edit. It is null when there is none. */
   firstEdit: number | null;
   /** What could not be read. Each is a clause that names the log. */
   faults: string[];
-}
-
-/** A checkpoint that has been read. Its `send` passes all that the logs reported to a sink. */
-export interface ReadCheckpoint extends CheckpointReading {
+  /** Passes all that the logs reported to a sink. */
   send(sink: EventSink): void;
 }
 

@@ -8,8 +8,6 @@ import { holdsText, type ObservedChanges, type ObservedFile, onlySubstitutes } f
 import { withoutLinesOf } from './sought.ts';
 import { HOLE, isLiteral, listLiteralPieces, mayCover, WILDCARD } from './words.ts';
 
-export { type ObservedChanges, type ObservedFile, readBashEditDiff } from './observed.ts';
-
 type NamedEdit = Extract<StepEffect, { kind: 'edit' }>;
 
 interface CallResult {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from '../../util/errors.ts';
 import { realPath } from '../../util/fs.ts';
 import { canonicalPath, pathWithin } from '../../util/paths.ts';
 
@@ -23,18 +24,14 @@ export function withoutLinks<Result>(read: () => Result): Result {
  * from `cwd`.
  */
 export function findLinkTarget(file: string, cwd: string): string | null {
-  try {
-    if (!mayLookAtDisk || !fs.existsSync(file)) return null;
-    const [real, realCwd] = [realPath(file), realPath(cwd)];
-    if (real === canonicalPath(path.posix.relative(cwd, file), realCwd)) return null;
-    // The folder keeps the spelling that the rest of the evidence has.
-    const inside = pathWithin(realCwd, real);
-    const target = inside === null ? real : canonicalPath(inside, cwd);
-    return target === file ? null : target;
-  } catch {
-    // The folder is gone, or may not be read.
-    return null;
-  }
+  if (!mayLookAtDisk || !fs.existsSync(file)) return null;
+  // The folder may be gone, or may not be read.
+  const [real, realCwd] = attempt(() => [realPath(file), realPath(cwd)]) ?? [];
+  if (!real || !realCwd || real === canonicalPath(path.posix.relative(cwd, file), realCwd)) return null;
+  // The folder keeps the spelling that the rest of the evidence has.
+  const inside = pathWithin(realCwd, real);
+  const target = inside === null ? real : canonicalPath(inside, cwd);
+  return target === file ? null : target;
 }
 
 export function isLink(file: string): boolean {

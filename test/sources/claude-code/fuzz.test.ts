@@ -56,7 +56,7 @@ function read(bytes, parse) {
 
 /** What the store holds once the transcript has grown to each of these lengths, with an ingestion after each. */
 function stored(bytes, lengths = [], stretch = 2 ** 30) {
-  const store = new Store({ database: copyIntoMemory(shop.path('none')).database, persistent: false }, shop.root);
+  const store = new Store({ database: copyIntoMemory(shop.path('none')).database }, shop.root);
   for (const length of [...lengths.toSorted((a, b) => a - b), bytes.length]) {
     fs.writeFileSync(scratch, bytes.subarray(0, length));
     while (!ingestChunk(store, { path: scratch, size: length, mtime: 0 }, reader, claudeCode, stretch).isAtEnd);

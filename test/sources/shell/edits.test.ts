@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { findCallEffects } from '../../../src/sources/agents/common/call-effects.ts';
 import { findBlindSpots } from '../../../src/sources/shell/blind-spots.ts';
-import { findShellEdits, readBashEditDiff } from '../../../src/sources/shell/edits.ts';
+import { findShellEdits } from '../../../src/sources/shell/edits.ts';
+import { readBashEditDiff } from '../../../src/sources/shell/observed.ts';
 
 const ROOT = '/home/dev/shop';
 const run = (command, call = {}) => findShellEdits(command, ROOT, { succeeded: true, ...call });

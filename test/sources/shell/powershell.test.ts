@@ -1,16 +1,22 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeCall } from '../../../src/sources/agents/claude-code/tool-call.ts';
+import { findCallEffects } from '../../../src/sources/agents/common/call-effects.ts';
+import { findCallEdits } from '../../../src/sources/shell/edits.ts';
 
+const CWD = 'C:\\work\\shop';
+// Without a comparison the command comes from a transcript, and with one from the recorder.
+const findEdits = (command, observed) =>
+  observed
+    ? findCallEdits(findCallEffects('PowerShell', { command }, CWD), { succeeded: true, observed })
+    : describeCall({ name: 'PowerShell', input: { command }, outcome: 'ok', cwd: CWD }).edits;
 const run = (command, observed) =>
-  describeCall({ name: 'PowerShell', input: { command }, outcome: 'ok', cwd: 'C:\\work\\shop', observed }).edits.map(
-    ({ path, content, strength }) => {
-      const text = content.text ?? content.texts?.join('|');
-      return [content.reach ?? content.form, path.replace('c:/work/shop/', ''), observed && strength, text]
-        .filter(Boolean)
-        .join(' ');
-    },
-  );
+  findEdits(command, observed).map(({ path, content, strength }) => {
+    const text = content.text ?? content.texts?.join('|');
+    return [content.reach ?? content.form, path.replace('c:/work/shop/', ''), observed && strength, text]
+      .filter(Boolean)
+      .join(' ');
+  });
 
 test.each([
   ["Add-Content a.js 'it''s one'", ["texts a.js it's one\n"]],

@@ -24,7 +24,7 @@ const spool = world.folder('scratch');
 
 /** What the store holds after an ingestion of each of these batches. */
 function stored(...batches) {
-  const store = new Store({ database: copyIntoMemory(spool.path('none')).database, persistent: false }, spool.root);
+  const store = new Store({ database: copyIntoMemory(spool.path('none')).database }, spool.root);
   for (const records of batches) {
     const files = records.map((_, index) => spool.path(`${index}.json`));
     for (const [index, file] of files.entries()) fs.writeFileSync(file, JSON.stringify(records[index]));

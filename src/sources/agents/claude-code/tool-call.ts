@@ -2,8 +2,9 @@ import type { FileEdit } from '../../../model/edit.ts';
 import type { AgentEvent, EventKind, Outcome } from '../../../model/event.ts';
 import { canonicalPath } from '../../../util/paths.ts';
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from '../../json.ts';
-import { findCallEdits, findShellEdits, type ObservedChanges, readBashEditDiff } from '../../shell/edits.ts';
+import { findCallEdits, findShellEdits } from '../../shell/edits.ts';
 import type { WrittenText } from '../../shell/file-text.ts';
+import { readBashEditDiff } from '../../shell/observed.ts';
 import { asBash, findCallEffects } from '../common/call-effects.ts';
 import { summaryOf } from '../common/texts.ts';
 import { classifyTool, commandIn } from '../common/tool-names.ts';
@@ -16,8 +17,6 @@ export interface ToolCall {
   details?: unknown;
   outcome: Outcome;
   cwd: string | null;
-  /** What the recorder saw change around a shell command. */
-  observed?: ObservedChanges;
   /** The result as the model saw it. */
   resultText?: string;
   /** A transcript's `toolResultWriteKind`. */
@@ -73,7 +72,7 @@ function describeCommand(call: ToolCall, text: string | null, details: Fields): 
   if (text === null) return { unreadable: outcome === 'ok' };
   // The client turned the call down, or cancelled it along with another, before the shell saw it.
   if (outcome === 'failed' && resultText?.startsWith('<tool_use_error>')) return { text };
-  const observed = call.observed ?? readBashEditDiff(details.bashEditDiff);
+  const observed = readBashEditDiff(details.bashEditDiff);
   const succeeded = outcome !== 'failed' && details.interrupted !== true;
   const edits = findShellEdits(asBash(name, text), cwd, { succeeded, observed, written });
   return { text, edits, observed: observed !== undefined };
