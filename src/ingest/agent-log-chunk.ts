@@ -29,7 +29,7 @@ export function ingestChunk(
     // A log that cannot be opened gets no row.
     const row = (): SourceFile => (known ??= claimSourceFile(store, 'transcript', log.path));
     let forgotten = 0;
-    const own = makeSessionIdMapper(store, agent);
+    const toStoredId = makeSessionIdMapper(store, agent);
     const events: AgentEvent[] = [];
     const sessions: [string, SessionFacts][] = [];
     const flush = (): void => {
@@ -38,7 +38,8 @@ export function ingestChunk(
     };
     const sink: EventSink = {
       event: (event) => {
-        if (events.push(Object.assign(event, { agent, session: own(event.session) })) === EVENTS_AT_A_TIME) flush();
+        if (events.push(Object.assign(event, { agent, session: toStoredId(event.session) })) === EVENTS_AT_A_TIME)
+          flush();
       },
       subagent: (facts, { session, cwd, time }) => {
         flush();
@@ -46,19 +47,19 @@ export function ingestChunk(
           id: facts.id,
           kind: 'subagent',
           source: 'transcript',
-          session: own(session),
+          session: toStoredId(session),
           cwd,
           time,
         });
-        if (!isForgotten(store, start)) saveSubagent(store, { ...facts, session: own(facts.session ?? null) });
+        if (!isForgotten(store, start)) saveSubagent(store, { ...facts, session: toStoredId(facts.session ?? null) });
       },
-      session: (id, facts) => own(id) === id && sessions.push([id, facts]),
+      session: (id, facts) => toStoredId(id) === id && sessions.push([id, facts]),
       retract: (id) => {
         flush();
         deleteEvent(store, id);
       },
     };
-    // `forget` clears the state of a log that mentions what was forgotten.
+    // A log with no state is read from its start. `forget` clears any state that mentions what was forgotten.
     const saved = known?.parser === parser && known.state !== null ? known : null;
     const result = reader.read(log.path, saved, sink, maxBytes);
     flush();
@@ -75,12 +76,13 @@ export function ingestChunk(
 }
 
 /**
- * Makes a function that gives a session's stored id. That is the id which its agent resumes it by, unless another agent
- * already has the same id, as can happen when a caller chooses it.
+ * Makes a function that gives a session's stored id. The stored id is the agent's own, by which the session is resumed.
+ * It gets the agent's name in front only if another agent has the same id, as can happen when a script chooses ids.
  */
 function makeSessionIdMapper(store: Store, agent: string): (id: string | null) => string | null {
   const ids = new Map<string, string>();
   const sql = `SELECT agent FROM events WHERE session = ${NAME_ID} LIMIT 1`;
-  const free = (id: string): string => ((store.column<string>(sql, id)[0] ?? agent) === agent ? id : `${agent}:${id}`);
-  return (id) => id && getOrInsert(ids, id, () => free(id));
+  const findFreeId = (id: string): string =>
+    (store.column<string>(sql, id)[0] ?? agent) === agent ? id : `${agent}:${id}`;
+  return (id) => id && getOrInsert(ids, id, () => findFreeId(id));
 }

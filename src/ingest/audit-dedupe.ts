@@ -44,15 +44,16 @@ export function mergeDuplicates(store: Store): void {
     const span = findSpanOfEventsAfter(store, after);
     const { lines, others } = findEventsToCompare(store, after, span);
     for (const { line, canonical } of pairSameCalls(lines, others)) {
-      merge(store, line, canonical);
-      absorb(store, line, canonical);
+      saveUnderCanonicalId(store, line, canonical);
+      retireLine(store, line, canonical);
     }
     if (span) dropLinesOfOtherAgents(store, span);
     writeValue(store, ...PROGRESS, lastRow(store));
   });
 }
 
-function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | 'originLogs'>): void {
+/** Deletes a line's own event, and notes which event stands for the line from now on. */
+function retireLine(store: Store, line: Compared, canonical: Pick<Compared, 'id' | 'originLogs'>): void {
   deleteEvent(store, line.id);
   if (line.originLogs.length > 1) deleteValue(store, ORIGIN_LOGS, line.id);
   writeValue(store, MERGED_INTO, line.id, [canonical.id, line.originLogs[0]]);
@@ -60,8 +61,8 @@ function absorb(store: Store, line: Compared, canonical: Pick<Compared, 'id' | '
 }
 
 /**
- * Drops the lines about another agent's calls, which add nothing to that agent's own record. A log has one line for
- * each call, so a second line is Claude's.
+ * Drops the lines about another agent's calls, which add nothing to that agent's own record. An audit log has one line
+ * for each call, so once a call has taken a line from a log, a second line there is about a call of Claude's.
  */
 function dropLinesOfOtherAgents(store: Store, span: Period): void {
   const originLogsOf = makeOriginLogFinder(store);
@@ -69,7 +70,8 @@ function dropLinesOfOtherAgents(store: Store, span: Period): void {
     const originLogs = originLogsOf(line);
     const takenBy = ({ id }: StoredEvent): string[] => readValue<string[]>(store, ORIGIN_LOGS, id) ?? [];
     const call = calls.find((one) => !takenBy(one).some((log) => originLogs.includes(log)));
-    if (call) absorb(store, { ...line, originLogs }, { id: call.id, originLogs: [...takenBy(call), ...originLogs] });
+    if (call)
+      retireLine(store, { ...line, originLogs }, { id: call.id, originLogs: [...takenBy(call), ...originLogs] });
   }
 }
 
@@ -79,7 +81,7 @@ export function canonicalEventOf(store: Store, id: string): string | undefined {
 }
 
 /** Takes back a line that turned out to be unfinished. */
-export function withdraw(store: Store, id: string): void {
+export function withdrawLine(store: Store, id: string): void {
   deleteEvent(store, id);
   const [canonical, originLog] = readValue<string[]>(store, MERGED_INTO, id) ?? [];
   if (canonical === undefined) return;
@@ -92,7 +94,7 @@ export function withdraw(store: Store, id: string): void {
   );
 }
 
-function merge(store: Store, line: Compared, canonical: Compared): void {
+function saveUnderCanonicalId(store: Store, line: Compared, canonical: Compared): void {
   // The store prefers the edits of a finished call. Between two logs, the fuller text should win instead.
   const records = canonical.source === 'audit-log' ? [canonical, line] : [line];
   const outcome = records.find((event) => event.outcome !== 'unknown')?.outcome ?? 'unknown';

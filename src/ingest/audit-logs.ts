@@ -17,7 +17,8 @@ export async function ingestAuditLogs(store: Store, options: IngestOptions): Pro
   for (const log of findLogs(options, known)) {
     const before = known.get(log.path);
     const note = isUnchanged(log, before) ? before?.note : await tryReading(store, log, options);
-    // Advice on a log that the user did not name is repeated only while it explains an empty answer.
+    // Advice on a log that the user did not name is given once. It is repeated only while the store has no timed edit,
+    // because the advice then explains why answers are empty.
     if (note && (log.isNamed || note !== before?.note || !hasTimedEdits(store))) options.warn(note);
   }
   if (hasAuditLines(store)) (await import('./audit-dedupe.ts')).mergeDuplicates(store);

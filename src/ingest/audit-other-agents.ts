@@ -1,4 +1,5 @@
-// Cursor and Copilot CLI run Claude Code's hooks, and a line of text does not say who made the call.
+// Cursor and Copilot CLI run Claude Code's hooks, so their calls reach its audit logs, whose lines do not say which
+// agent made a call. This file finds those calls, so that they are not credited to Claude.
 import { mapTexts } from '../model/edit.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import { CLOCK_SLACK_MS, MAX_LOG_DELAY_MS, SYNTHETIC_ID_PREFIX } from '../sources/audit/same-call.ts';
@@ -9,7 +10,8 @@ import type { Store } from '../store/store.ts';
 import { groupBy } from '../util/collections.ts';
 
 /**
- * How long after its turn began a call with no time of its own may have been made. The line's text has to match too.
+ * A call with no time of its own is taken to have been made at most this long after its turn began. So wide a window
+ * is safe because the line's text has to match too.
  */
 const MAX_TURN_MS = 24 * 60 * 60_000;
 /** A log without times for its calls dates prompts to the minute, and may be written a little after the call. */
@@ -48,11 +50,11 @@ function canBeSame(store: Store, line: StoredEvent, call: StoredEvent): boolean 
   if (line.kind !== call.kind || line.time < call.time - CLOCK_SLACK_MS) return false;
   if (line.time > (call.ended ?? store.column<number>(END_OF_TURN, call.row)[0] ?? 0) + CLOCK_SLACK_MS) return false;
   const [logged, made] = [readTexts(store, line), readTexts(store, call)];
-  const telling = logged.split('\n').flatMap((row) => row.trim() || []);
-  if (telling.length === 0) return line.time - call.time <= MAX_LOG_DELAY_MS;
+  const loggedLines = logged.split('\n').flatMap((row) => row.trim() || []);
+  if (loggedLines.length === 0) return line.time - call.time <= MAX_LOG_DELAY_MS;
   // A write that was cut down to a patch has lost the lines that it kept.
   const isCutDown = editsOfEvent(store, call.id).some(({ content }) => content.form === 'patch');
-  return telling.every((row) => made.includes(row)) || (isCutDown && line.time - call.time <= MINUTE_MS);
+  return loggedLines.every((row) => made.includes(row)) || (isCutDown && line.time - call.time <= MINUTE_MS);
 }
 
 /** Returns the old and new texts of an event's edits, as far as they are known. */

@@ -8,7 +8,7 @@ import type { Store } from '../store/store.ts';
  * An audit log can show that a session had looked at a file, but not what it saw there. So a later write of that whole
  * file is marked as a guess. The session's earlier events have to be in the store already.
  */
-export function withOverwritesInDoubt(store: Store, event: AgentEvent): AgentEvent {
+export function doubtOverwrites(store: Store, event: AgentEvent): AgentEvent {
   const { session, inferredSession, time, edits } = event;
   const filter = session !== null ? { session } : inferredSession !== null ? { inferredSession } : null;
   if (!filter || !edits.some(({ content }) => content.form === 'write' && !content.created)) return event;

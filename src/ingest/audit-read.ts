@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { adviceFor } from '../sources/audit/advice.ts';
+import { adviseOnLog } from '../sources/audit/advice.ts';
 import { makeEvent } from '../sources/audit/events.ts';
 import { decodeLog, MAX_DECODED_BYTES } from '../sources/audit/log-file.ts';
 import { findLogContext, isHookLog } from '../sources/audit/log-locations.ts';
@@ -10,8 +10,8 @@ import { hashEnds, hasOnlyGrown, MAX_LINE_BYTES, type OpenLog, readBytes, sizeOf
 import { saveEvents } from '../store/save.ts';
 import { claimSourceFile, type SourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
-import { canonicalEventOf, withdraw } from './audit-dedupe.ts';
-import { withOverwritesInDoubt } from './audit-overwrites.ts';
+import { canonicalEventOf, withdrawLine } from './audit-dedupe.ts';
+import { doubtOverwrites } from './audit-overwrites.ts';
 import type { IngestOptions } from './options.ts';
 import type { FoundLog } from './types.ts';
 
@@ -26,7 +26,7 @@ interface Progress extends Partial<SourceFile<LogState>> {
   advice: string | null;
 }
 
-/** Such a log counts as read, so that it is not tried again until it changes. */
+/** A log that is too large to decode counts as read, so that it is not tried again until it changes. */
 const TOO_LARGE: Progress = {
   isAtEnd: true,
   advice: `holds over ${MAX_DECODED_BYTES / 2 ** 20} MiB: save it as plain UTF-8, which has no limit`,
@@ -76,11 +76,11 @@ function readChunk(
   const save = (records: string[], from: ReaderState): string[] => {
     const events = readRecords(records, from, context).map((entry) => makeEvent(entry, log.stats.mtimeMs));
     const own = events.filter(({ id }) => canonicalEventOf(store, id) === undefined);
-    for (const event of own) saveEvents(store, [withOverwritesInDoubt(store, event)], known.id);
+    for (const event of own) saveEvents(store, [doubtOverwrites(store, event)], known.id);
     return events.map(({ id }) => id);
   };
 
-  for (const id of state.provisional) withdraw(store, id);
+  for (const id of state.provisional) withdrawLine(store, id);
   const { records, used, rest, isOversized } = readNextRecords(file, start);
   save(records, state);
   if (isOversized) state.tally.damaged++;
@@ -93,7 +93,7 @@ function readChunk(
   const isAboutCalls = log.isNamed || isHookLog(basename(log.spelled)) || ending.tally.calls > 0;
   return {
     isAtEnd: rest !== undefined,
-    advice: isAboutCalls ? adviceFor(ending.tally) : null,
+    advice: isAboutCalls ? adviseOnLog(ending.tally) : null,
     offset: start + used,
     fingerprint: hashEnds(file, start + used),
     damaged: ending.tally.calls > 0 ? ending.tally.damaged : 0,

@@ -24,7 +24,7 @@ export interface CheckpointPlace {
 export interface IngestedCheckpoints {
   /** What is wrong with each checkpoint that could not be read in full, by its id. */
   faults: Map<string, string>;
-  /** The ids of those whose files a partial clone has not fetched. */
+  /** The ids of the checkpoints whose files a partial clone has not fetched. */
   unfetched: string[];
 }
 
@@ -38,9 +38,11 @@ export async function ingestCheckpoints(
   const result: IngestedCheckpoints = { faults: new Map(), unfetched: [] };
   const listings = new Map<CheckpointPlace, Listing>();
   for (const place of places) listings.set(place, await listSmallTree(repository, place.tree));
-  const present = mayLackBlobs ? await findPresentBlobs(repository, [...listings.values()].flatMap(blobsOfLogs)) : null;
+  const present = mayLackBlobs
+    ? await findPresentBlobs(repository, [...listings.values()].flatMap(listLogBlobs))
+    : null;
   for (const [place, listing] of listings) {
-    if (present && !blobsOfLogs(listing).every((id) => present.has(id))) result.unfetched.push(place.id);
+    if (present && !listLogBlobs(listing).every((id) => present.has(id))) result.unfetched.push(place.id);
     else {
       const fault = await ingestCheckpoint(repository, store, place, listing);
       if (fault) result.faults.set(place.id, fault);
@@ -60,15 +62,15 @@ async function ingestCheckpoint(
     if (error instanceof UserError) return null;
     throw error;
   });
-  // Nothing is saved, because the repository can be repaired.
+  // The checkpoint is not saved as read, so that it is tried again once the repository has been repaired.
   if (!loaded) return 'git cannot read its files';
   const { roots, firstEdit, faults, send } = await readCheckpoint(loaded.logs, loaded.files);
   const note = [...loaded.faults, ...faults].slice(0, MAX_LISTED_FAULTS).join('; ') || null;
   store.transaction(() => {
-    // Another process may have read it meanwhile.
+    // Another process may have read the checkpoint meanwhile.
     if (findCheckpoint(store, place)) return;
     const input = claimCheckpoint(store, place);
-    if (firstEdit !== null) send(markingSink(store, input.id));
+    if (firstEdit !== null) send(makeMarkingSink(store, input.id));
     saveSourceFile(store, { ...input, note, state: { roots, firstEdit, missing: loaded.missing } });
   });
   return note;
@@ -107,17 +109,17 @@ function pathsOf({ metadata, parts }: CheckpointLog, { files }: Listing): string
   return metadata !== null && files.has(metadata) ? [metadata, ...parts] : parts;
 }
 
-function blobsOfLogs(listing: Listing): string[] {
+function listLogBlobs(listing: Listing): string[] {
   const paths = findLogs([...listing.files.keys()]).flatMap((log) => pathsOf(log, listing));
   return paths.map((path) => listing.files.get(path) as string);
 }
 
 /** Saves what a checkpoint's logs report, with the checkpoint's number in every id. Saving redacts secrets. */
-function markingSink(store: Store, number: number): EventSink {
+function makeMarkingSink(store: Store, number: number): EventSink {
   const mark = <Id extends string | null | undefined>(id: Id): Id => (id && markId(id, number)) as Id;
   return {
     event(event) {
-      if (!bearsOnEdits(event)) return;
+      if (!isWorthKeeping(event)) return;
       const { id, session, prompt, subagent } = event;
       const marked = { id: mark(id), session: mark(session), prompt: mark(prompt) };
       saveEvents(
@@ -137,9 +139,9 @@ function markingSink(store: Store, number: number): EventSink {
 }
 
 /**
- * Whether a teammate's event is worth keeping. No answer lists their calls, so a call is kept only if it edits, has
- * reasons, or is shown beside an edit.
+ * Whether a teammate's event is worth keeping. No answer lists a teammate's calls, so a call is kept only if it
+ * edits, has reasons, or is shown beside an edit.
  */
-function bearsOnEdits({ kind, edits, reasons }: AgentEvent): boolean {
+function isWorthKeeping({ kind, edits, reasons }: AgentEvent): boolean {
   return edits.length > 0 || reasons.length > 0 || !/^(?:shell|tool|stop|instructions)$/.test(kind);
 }

@@ -21,7 +21,7 @@ export function commandOf({ tool, text }: Pick<BareEvent, 'tool' | 'text'>): str
 }
 
 /** Marks the changes that another session or subagent may have made while `call` was running. */
-export function withOverlaps(store: Store, call: BareEvent, observed: ObservedChanges): ObservedChanges {
+export function markOverlaps(store: Store, call: BareEvent, observed: ObservedChanges): ObservedChanges {
   if (!observed.files.length) return observed;
   const end = call.ended ?? Date.now();
   const nearby = {
@@ -31,8 +31,8 @@ export function withOverlaps(store: Store, call: BareEvent, observed: ObservedCh
   } as const;
   const writers = findEvents(store, nearby)
     .filter((other) => other.session !== call.session || other.subagent?.id !== call.subagent?.id)
-    .filter((other) => endOf(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))
-    .map(mayWrite);
+    .filter((other) => findEndTime(store, other) >= call.time && (other.kind === 'edit' || other.time <= end))
+    .map(makeWriteTest);
   const files = observed.files.map((file) => ({
     ...file,
     shared: file.shared || writers.some((writes) => writes(file.path)),
@@ -40,12 +40,12 @@ export function withOverlaps(store: Store, call: BareEvent, observed: ObservedCh
   return { ...observed, files };
 }
 
-function endOf(store: Store, { id, kind, outcome, time, ended }: StoredEvent): number {
+function findEndTime(store: Store, { id, kind, outcome, time, ended }: StoredEvent): number {
   if (outcome === 'denied' || (kind === 'edit' && outcome === 'failed')) return Number.NEGATIVE_INFINITY;
   return ended ?? readValue<PendingCommand>(store, PENDING_COMMANDS, id)?.until ?? time;
 }
 
-function mayWrite(other: StoredEvent): (file: string) => boolean {
+function makeWriteTest(other: StoredEvent): (file: string) => boolean {
   if (other.kind === 'edit') return (file) => file === other.path;
   const effects = findEffects(commandOf(other), other.cwd);
   const roots = other.cwd ? findRootsToWatch(other.text ?? '', other.cwd) : [];

@@ -23,7 +23,7 @@ import { deleteValue, readValue, readValues, writeValue } from '../store/kv.ts';
 import { deleteEvent, saveEvents } from '../store/save.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
-import { withOverlaps } from './overlaps.ts';
+import { markOverlaps } from './overlaps.ts';
 import { MAX_PENDING_MS, PENDING_COMMANDS, type PendingCommand } from './types.ts';
 
 type Comparison = Pick<SpoolRecord, 'hook' | 'time' | 'trees'>;
@@ -36,7 +36,10 @@ const IN_BACKGROUND = 'the command ran in the background';
 
 export function startPending(store: Store, call: AgentEvent, { hook, trees = [] }: SpoolRecord): void {
   const timeout = Math.min(numberOf(fieldsOf(hook.tool_input).timeout) || DEFAULT_TIMEOUT_MS, MAX_PENDING_MS);
-  const open: PendingCommand = { roots: placesAtRisk(effectsIn(hook, call), trees), until: call.time + timeout };
+  const open: PendingCommand = {
+    roots: findPlacesAtRisk(findHookEffects(hook, call), trees),
+    until: call.time + timeout,
+  };
   writeValue(store, PENDING_COMMANDS, call.id, open);
 }
 
@@ -50,32 +53,32 @@ export function dropPending(store: Store, id: string): void {
 /** Saves what a call changed, and a gap for whatever the comparison cannot show. */
 export function finishCommand(store: Store, event: AgentEvent, { hook, trees = [] }: SpoolRecord, input: number): void {
   const call = { ...event, time: eventById(store, event.id)?.time ?? event.time };
-  const effects = effectsIn(hook, call);
+  const effects = findHookEffects(hook, call);
   deleteValue(store, PENDING_COMMANDS, call.id);
   removeGaps(store, call.id);
   const { backgroundTaskId, taskId } = fieldsOf(hook.tool_response);
   const task = call.kind === 'shell' ? (nameOf(backgroundTaskId ?? taskId) ?? undefined) : undefined;
   const goesOn = task !== undefined || leavesProgramRunning(effects);
   const observed = collectObserved(trees);
-  // A command that goes on may yet write the files that it names.
+  // A command that is still running may yet write the files that it names.
   const gaps = saveChanges(store, call, effects, observed, input, goesOn);
-  const roots = goesOn ? placesAtRisk(effects, trees) : [];
+  const roots = goesOn ? findPlacesAtRisk(effects, trees) : [];
   if (roots.length) writeValue(store, PENDING_COMMANDS, call.id, { roots, until: null, task } satisfies PendingCommand);
   else saveGaps(store, call, [...findUncomparedTrees(call, effects, trees), ...gaps], call.ended);
 }
 
 /**
- * Settles a call whose end no hook reported, by a comparison made some time after it. A file that has not changed by
- * then was not written by the call, so the gap shrinks to the files that have.
+ * Settles a call whose end no hook reported, by a comparison made some time after the call. A file that is still
+ * unchanged cannot have been written by the call, so the gap shrinks to the files that have changed.
  */
-export function finishLate(store: Store, { hook, time, trees = [] }: Comparison): void {
+export function finishUnreportedCall(store: Store, { hook, time, trees = [] }: Comparison): void {
   const id = nameOf(hook.tool_use_id) ?? '';
   const [open, stored] = [readValue<PendingCommand>(store, PENDING_COMMANDS, id), eventById(store, id)];
   if (!open) return;
   dropPending(store, id);
   if (!stored || stored.outcome === 'denied') return;
   const call = { ...stored, source: 'hook' as const };
-  const effects = effectsIn(hook, call);
+  const effects = findHookEffects(hook, call);
   const unseen = open.roots.length ? findUncomparedTrees(call, effects, trees) : [];
   if (open.until === null || call.ended === null) {
     const observed = collectObserved(trees);
@@ -104,7 +107,7 @@ export function endBackgroundCommands(store: Store, { hook, time }: SpoolRecord)
 }
 
 /** Brings the gaps of the commands that are still open up to date. With nothing new, it writes nothing. */
-export function reviewPending(store: Store, environment: Environment): void {
+export function updatePendingGaps(store: Store, environment: Environment): void {
   for (const id of readValues(store, PENDING_COMMANDS).keys()) {
     if (!planPendingUpdate(store, id, environment)) continue;
     store.transaction(() => planPendingUpdate(store, id, environment)?.());
@@ -129,7 +132,7 @@ function giveUpWaiting(store: Store, call: StoredEvent, { until }: PendingComman
   const last = findEvents(store, { session: call.session ?? '', since: call.time }).at(-1) ?? call;
   const time = until === null ? (last.ended ?? last.time) : (call.ended ?? until);
   const watch = loadWatch(store.folder, call.session, call.id);
-  if (watch) finishLate(store, { hook: watch.hook, time, trees: compareTrees(watch) });
+  if (watch) finishUnreportedCall(store, { hook: watch.hook, time, trees: compareTrees(watch) });
   else {
     dropPending(store, call.id);
     saveGaps(store, call, gaps, time);
@@ -150,7 +153,7 @@ function compareNow(store: Store, stored: StoredEvent, unwatched: BlindSpot[]): 
     saveGaps(store, call, unwatched, Date.now());
     return;
   }
-  const [trees, effects] = [compareTrees(watch), effectsIn(watch.hook, call)];
+  const [trees, effects] = [compareTrees(watch), findHookEffects(watch.hook, call)];
   const gaps = saveChanges(store, call, effects, collectObserved(trees), stored.input, false);
   saveGaps(store, call, [...findUncomparedTrees(call, effects, trees), ...gaps], Date.now());
 }
@@ -168,7 +171,7 @@ function saveChanges(
   isPartial: boolean,
 ): BlindSpot[] {
   if (!seen) return [];
-  const observed = withOverlaps(store, call, seen);
+  const observed = markOverlaps(store, call, seen);
   const result = { succeeded: call.outcome === 'ok', observed: isPartial ? { ...observed, complete: [] } : observed };
   saveEvents(store, [{ ...call, edits: findCallEdits(effects, result), observed: true, reasons: [] }], input);
   return findBlindSpots(effects, observed);
@@ -181,11 +184,11 @@ function findUncomparedTrees({ kind }: BareEvent, { effects }: CallEffects, tree
   return onlyBringsInText(effects) ? [] : spots;
 }
 
-function effectsIn(hook: Fields, { tool, cwd }: BareEvent): CallEffects {
+function findHookEffects(hook: Fields, { tool, cwd }: BareEvent): CallEffects {
   return findCallEffects(tool ?? '', fieldsOf(hook.tool_input), cwd);
 }
 
-function placesAtRisk({ effects }: CallEffects, trees: TreeRecord[]): string[] {
+function findPlacesAtRisk({ effects }: CallEffects, trees: TreeRecord[]): string[] {
   return trees.flatMap(({ root }) => findWritablePaths(effects, root));
 }
 

@@ -54,7 +54,7 @@ function saveTurn(
   session: string | null,
 ): string | null {
   const latest = prompts.at(-1) as TypedPrompt;
-  // A reply such as "yes" needs the prompts before it. Without a session, they could be anyone's.
+  // A reply such as "yes" needs the prompts before it. Without a session, those could be any session's.
   const earlier = session === null || line.prompt !== null ? [] : prompts.slice(0, -1);
   for (const prompt of earlier.reverse()) {
     if (eventById(store, idOf(prompt))) break;

@@ -1,5 +1,5 @@
-// This gives the lines of audit logs a session and a prompt from Claude Code's history. No other prompt is archived
-// from the history.
+// This file gives the lines of audit logs a session and a prompt from Claude Code's history. A prompt that explains no
+// line is not archived.
 import fs from 'node:fs';
 import path from 'node:path';
 import { CLAUDE_CODE } from '../model/event.ts';

@@ -7,8 +7,8 @@ import type { Store } from '../store/store.ts';
 import { saveSummary } from '../store/summaries.ts';
 
 /**
- * Takes the reply of Claude's that a new prompt may be answering. A hook reports that reply before the prompt shows
- * whether it is needed, so it is held on the stop event until then.
+ * Takes the reply of Claude's that a new prompt may be answering. The Stop hook reports a reply before the next
+ * prompt shows whether the reply is needed, so the reply is held on the stop event until that prompt.
  */
 export function takeProposal(store: Store, { session, text }: AgentEvent): Reason[] {
   const reply = session === null ? undefined : takeLastReply(store, session);

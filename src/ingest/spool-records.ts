@@ -14,7 +14,13 @@ import { claimSourceFile, saveSourceFile } from '../store/source-files.ts';
 import type { Store } from '../store/store.ts';
 import { dropSummariesWithoutEdits, nextReasonId } from '../store/summaries.ts';
 import { attempt } from '../util/errors.ts';
-import { dropPending, endBackgroundCommands, finishCommand, finishLate, startPending } from './pending-commands.ts';
+import {
+  dropPending,
+  endBackgroundCommands,
+  finishCommand,
+  finishUnreportedCall,
+  startPending,
+} from './pending-commands.ts';
 import { saveClosingMessage, saveJoinedPrompt, takeProposal } from './spool-reasons.ts';
 
 /** A task's notification gets a prompt id of its own. This kv topic maps that id to the user's prompt. */
@@ -35,11 +41,11 @@ export function ingestRecords(store: Store, folder: string, files: string[]): { 
     if (record === 'damaged') input.damaged++;
     if (typeof record === 'string') continue;
     if (record.late) {
-      later.push(() => finishLate(store, record));
+      later.push(() => finishUnreportedCall(store, record));
       continue;
     }
 
-    for (const found of readHookEvents(withStartingFolder(store, record), findPromptBehind(store, record))) {
+    for (const found of readHookEvents(restoreStartingFolder(store, record), findPromptBehind(store, record))) {
       if (found.unreadable) input.unreadable++;
       saveHookEvent(store, record, found.event, input.id, later);
       // What a command edited is known only after the `later` steps.
@@ -78,7 +84,7 @@ function saveHookEvent(
     return;
   }
   if (name === 'UserPromptSubmit') event.reasons = takeProposal(store, event);
-  // Only the last reply of a session can still be answered.
+  // The reply of the previous stop is dropped, because only a session's last reply can still be answered.
   if (name === 'Stop') takeProposal(store, event);
   // The recorder picks denied calls out of a batch by their wording, which the output of a call that did run can share.
   if (wasReported && name === 'PostToolBatch' && known?.outcome !== 'unknown' && known?.outcome !== 'denied') return;
@@ -98,10 +104,10 @@ function saveHookEvent(
 }
 
 /**
- * Restores the folder that a command began in, to which its paths are relative. After a `cd`, the hook names the folder
- * that it ended in.
+ * Restores the folder that a command began in, to which its paths are relative. After a `cd`, the hook names
+ * the folder that the command ended in.
  */
-function withStartingFolder(store: Store, record: SpoolRecord): SpoolRecord {
+function restoreStartingFolder(store: Store, record: SpoolRecord): SpoolRecord {
   const id = nameOf(record.hook.tool_use_id);
   const cwd = id && eventById(store, id)?.cwd;
   return cwd ? { ...record, hook: { ...record.hook, cwd } } : record;

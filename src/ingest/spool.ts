@@ -24,7 +24,7 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     store.keepsReplies = (await options.keepsReplies?.()) ?? true;
     const { ingestRecords } = await import('./spool-records.ts');
     let newer = 0;
-    for (const batch of batchesOf(files)) {
+    for (const batch of splitIntoBatches(files)) {
       const done = store.transaction(() => ingestRecords(store, folder, batch));
       newer += done.newer;
       if (store.isOnDisk()) done.files.forEach(removeFile);
@@ -32,7 +32,7 @@ export async function ingestSpool(store: Store, options: IngestOptions): Promise
     if (newer) options.warn(`a newer cc-blame wrote ${newer} of the records in ${folder}. Upgrade to read them.`);
   }
   if (readValues(store, PENDING_COMMANDS).size)
-    (await import('./pending-commands.ts')).reviewPending(store, options.environment);
+    (await import('./pending-commands.ts')).updatePendingGaps(store, options.environment);
   dropLeftovers(store.folder);
 }
 
@@ -49,7 +49,7 @@ function dropLeftovers(state: string): void {
   drop(sessionFolder(state), MAX_SESSION_MS);
 }
 
-function* batchesOf(files: string[]): Generator<string[]> {
+function* splitIntoBatches(files: string[]): Generator<string[]> {
   let batch: string[] = [];
   let bytes = 0;
   for (const file of files) {

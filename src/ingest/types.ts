@@ -5,7 +5,7 @@ export const PENDING_COMMANDS = 'open-call';
 /** After this time a pending command is given up, and whatever a killed hook left on disk is deleted. */
 export const MAX_PENDING_MS = 24 * 60 * 60_000;
 
-/** A shell command whose end the recorder has not seen. Until it does, each of its `roots` has a gap. */
+/** A shell command whose end the recorder has not seen. Each of the `roots` has a gap until the end is seen. */
 export interface PendingCommand {
   /** The files, or else the working trees, that the command may write in. */
   roots: string[];

@@ -75,8 +75,8 @@ function runGit(root: string, args: string[], deadline: number, input?: string):
   const { cwd, first } = gitStart(root);
   const { status, stdout, stderr, error } = spawnSync('git', [...first, '--no-optional-locks', ...args], {
     cwd,
-    // A partial clone must not fetch from its remote. Git 2.29 ignores `GIT_NO_LAZY_FETCH`, so all protocols are barred
-    // too.
+    // A partial clone must not fetch from its remote. Git 2.29 ignores `GIT_NO_LAZY_FETCH`, so every protocol is
+    // barred as well.
     env: { ...env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
     input,
     timeout,

@@ -1,5 +1,5 @@
-// This is the Claude Code hook. It starts for every tool call, so it loads little, prints nothing and always exits with
-// 0.
+// This is the Claude Code hook. It starts for every tool call, so it loads little and prints nothing. Its exit status
+// is always 0.
 import { readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parseObject } from '../sources/records.ts';

@@ -1,5 +1,5 @@
 // This is the plugin's hook. Claude Code runs it beside any hook that `init` installed, and two recorders would race
-// for one command's snapshot. So this one records only where the other does not.
+// for one command's snapshot. So the plugin's hook records only where no hook from `init` works.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { fieldsOf, listOf } from '../sources/json.ts';

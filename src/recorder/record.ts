@@ -48,7 +48,10 @@ function recordResult(state: string, entry: SpoolRecord): void {
   else dropWatch(state, hook.session_id, hook.tool_use_id);
 }
 
-/** No hook reports a call that the user stopped or turned down, or the end of one that ran in the background. */
+/**
+ * Compares the trees of the watched calls that this hook shows to be over. No hook reports the end of a call that the
+ * user stopped or turned down, or that ran in the background.
+ */
 function compareEndedCalls(state: string, hook: Fields, time: number): void {
   for (const watch of loadWatches(state, hook.session_id)) {
     if (!isOver(watch, hook)) continue;

@@ -51,7 +51,7 @@ export function dropWatch(state: string, session: unknown, call: unknown): void 
   removeFile(watchFileOf(state, session, call));
 }
 
-/** Returns the path of a file in the folder of the watches. Any file there is cleared away with them. */
+/** Returns the path of a file in the folder of the watches. Ingestion deletes any old file in that folder. */
 export function watchFileOf(state: string, group: unknown, name: unknown): string {
   return join(snapshotFolder(state), `${toSafeName(group)}-${toSafeName(name)}.json`);
 }

@@ -36,7 +36,7 @@ const MAX_TOTAL_BYTES = 8 * 2 ** 20;
 const MAX_CHANGES = 10_000;
 /** Two writes this close together can leave a file with the same time. */
 const CLOCK_TICK_MS = 20;
-/** Some file systems keep times this coarsely, and a hook can start this long after its command ended. */
+/** File times may be off by this much, since some file systems round them and a hook can be slow to start. */
 const CLOCK_SLACK_MS = 2000;
 
 export function takeSnapshot(root: string, deadline: number): TreeSnapshot {
@@ -142,7 +142,7 @@ function makeFileReader(root: string): (file: string, stats: Stats) => Content {
 function decodeContent(path: string, bytes: Buffer): Content {
   if (bytes.length > MAX_FILE_BYTES || bytes.includes(0) || isSensitivePath(path)) return { bytes };
   const text = bytes.toString();
-  // Git holds a pointer in place of such a file, so the two sides cannot be compared.
+  // For a file in Git LFS the commit holds only a pointer, which cannot be compared with the working tree's text.
   return text.startsWith('version https://git-lfs') ? {} : { bytes, text };
 }
 

@@ -16,7 +16,7 @@ const BACKOFF_MS = 5 * 60_000;
 /** A call that starts later than this has waited for something, and a person had the time to save a file. */
 const MAX_START_DELAY_MS = 1500;
 
-/** Whether the working tree is compared around the call in this payload: it can write, and reports no change itself. */
+/** Whether the working tree is compared around this call. That is done if the call can write, but reports no change. */
 export function isWatched({ tool_name, tool_input, tool_use_id, cwd }: Fields): boolean {
   const tool = nameOf(tool_name);
   if (!tool || !nameOf(tool_use_id) || !nameOf(cwd)) return false;
@@ -27,7 +27,7 @@ export function isWatched({ tool_name, tool_input, tool_use_id, cwd }: Fields): 
 /** Saves the state of the working trees that a call is about to run in. */
 export function startWatch(state: string, hook: Fields): TreeRecord[] {
   const deadline = nextDeadline();
-  const trees = findRootsToWatch(mentionsIn(hook), String(hook.cwd)).map((root) => {
+  const trees = findRootsToWatch(findPlaceText(hook), String(hook.cwd)).map((root) => {
     const marker = watchFileOf(state, 'slow', root);
     const strikes = ageOf(marker) < BACKOFF_MS ? Number(readTextOrNull(marker)) : 0;
     if (strikes >= 2) return { root, gap: OUT_OF_TIME };
@@ -44,7 +44,7 @@ export function startWatch(state: string, hook: Fields): TreeRecord[] {
 export function compareTrees({ hook, trees, time }: Watch, started = Number.NaN): TreeRecord[] {
   const deadline = nextDeadline();
   // The working folder counts as mentioned, because a command that starts in an ignored folder need not name it.
-  const mentions = `${mentionsIn(hook)} ${canonicalPath(String(hook.cwd))}`;
+  const mentions = `${findPlaceText(hook)} ${canonicalPath(String(hook.cwd))}`;
   const waited = started - time > MAX_START_DELAY_MS || undefined;
   return trees.map((before) =>
     'gap' in before
@@ -56,11 +56,11 @@ export function compareTrees({ hook, trees, time }: Watch, started = Number.NaN)
 /** Returns a gap for each tree of a call whose start the recorder missed. */
 export function markTreesUnseen(hook: Fields): TreeRecord[] {
   const gap = 'the working tree was not seen before the command';
-  return findRootsToWatch(mentionsIn(hook), String(hook.cwd)).map((root) => ({ root, gap }));
+  return findRootsToWatch(findPlaceText(hook), String(hook.cwd)).map((root) => ({ root, gap }));
 }
 
-/** The part of a call's input that can name a place. */
-function mentionsIn({ tool_name, tool_input }: Fields): string {
+/** Returns the part of a call's input that can name a place. */
+function findPlaceText({ tool_name, tool_input }: Fields): string {
   const input = fieldsOf(tool_input);
   return commandIn(String(tool_name), input) ?? pathIn(input) ?? '';
 }

@@ -91,7 +91,8 @@ function withoutAddition(stateFolder: string, target: Target, text: string): str
   const isAsLeft = record?.digest === sha256(text);
   if (isAsLeft) return record.created ? null : removeInsertions({ text, inserted: record.inserted });
   const rest = removeByShape(target, text);
-  // A repository that has moved has no record. There, a plain file that holds nothing else is taken to be ours.
+  // The manifest has no record for a repository that has moved. In such a repository, `init` is taken to have made a
+  // plain file that holds nothing but the addition.
   const isOurs = record?.created ?? (target.repository !== null && fs.lstatSync(target.file).isFile());
   return isOurs && rest !== text && (NOTHING_LEFT.test(rest) || rest === SHEBANG + RUN_FORMER_HOOK) ? null : rest;
 }
@@ -120,7 +121,7 @@ function write({ file, what }: Target, text: string): void {
   replaceFile(file, Buffer.from(text, encodingOf(what)), isNewHook ? { mode: 0o755 } : {});
 }
 
-/** The user's hook goes back to its place if the hook that would run it cannot be written. */
+/** Moves the user's hook aside and writes one that runs it. If the write fails, the user's hook is moved back. */
 function moveAndWrite(target: Target, movedTo: string, text: string): void {
   fs.renameSync(target.file, movedTo);
   try {

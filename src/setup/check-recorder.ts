@@ -15,7 +15,7 @@ import { realPath } from '../util/fs.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull, readTextOrNull } from '../util/small-files.ts';
 import { findNonStrictSyntax } from './json-text.ts';
-import { checkBan, listManagedSettings } from './managed.ts';
+import { checkHookBan, listManagedSettings } from './managed.ts';
 import { findPlugin, type Plugin } from './plugin.ts';
 import { isOtherBuild } from './programs.ts';
 import { disablesHooks, findRecorderCommands, hasRecorder, listSettingsFiles, userSettings } from './settings.ts';
@@ -37,7 +37,7 @@ export function checkRecorder(store: Store, environment: Environment, root: stri
   findings.push(...managed.map((file) => ok(`An administrator has installed the recorder in ${file}.`)));
   const isPlugin = plugin !== null && !installed;
   const isManaged = managed.length > 0 || (isPlugin && listManagedSettings(environment).includes(plugin.settings));
-  const bans = checkBan(environment, { isManaged, isPlugin });
+  const bans = checkHookBan(environment, { isManaged, isPlugin });
   if (bans.length) findings.push(...bans);
   else if (!findings.length) {
     const cost = 'what scripts change goes unseen, and transcripts can expire unread';
@@ -119,7 +119,7 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
     const text = `The recorder missed ${formatAmount(missed.length, 'call')} that transcripts hold, the latest at ${formatMinute(latest)}. Answers use the transcripts for those.`;
     const fix =
       'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own. Claude Code also skips a settings file with a wrong value, and hooks that managed settings forbid; its `/status` shows both.';
-    return [byAge(latest)(text, fix)];
+    return [chooseSeverity(latest)(text, fix)];
   }
   const last = periodOf(store, 'hook')?.last ?? 0;
   if (last >= since) return [ok(`It last fired at ${formatMinute(last)}.`)];
@@ -131,7 +131,9 @@ function checkFailures(store: Store): Finding[] {
   const last = failures.at(-1);
   if (!last) return [];
   const text = `The recorder failed ${formatAmount(failures.length, 'time')}, last at ${formatMinute(last.time)}: ${last.message}`;
-  return [byAge(last.time)(text, `Remove the cause, such as a full disk. The log is ${failureLog(store.folder)}.`)];
+  return [
+    chooseSeverity(last.time)(text, `Remove the cause, such as a full disk. The log is ${failureLog(store.folder)}.`),
+  ];
 }
 
 function checkGaps(store: Store, root: string | null): Finding[] {
@@ -147,6 +149,6 @@ function checkGaps(store: Store, root: string | null): Finding[] {
 }
 
 /** A fault of the last day is a problem, and an older one is only a warning. */
-function byAge(time: number): typeof problem {
+function chooseSeverity(time: number): typeof problem {
   return Date.now() - time < DAY_MS ? problem : warning;
 }

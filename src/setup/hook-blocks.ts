@@ -67,7 +67,7 @@ ${BODIES[name](condition)}
 `;
 }
 
-/** The block goes first, because a script may end in `exit` or `exec`. */
+/** Adds a block at the top of a script, because a script may end in `exit` or `exec`. */
 export function addBlock(script: string, block: string): Extended {
   const preamble = PREAMBLE.exec(script)?.[0] ?? '';
   return insert(unextended(script), preamble.length, preamble && !preamble.endsWith('\n') ? `\n${block}` : block);

@@ -49,8 +49,8 @@ export async function findHookManager(repository: Repository): Promise<HookManag
   for (const { name, files, generated, entry } of MANAGERS) {
     const present = files.map((file) => `${root}/${file}`).filter((file) => fs.existsSync(file));
     const runsCcBlame = present.some((file) => /^[^#\n]*cc-blame/m.test(readTextOrNull(file) ?? ''));
-    // An option or a variable can name any configuration file, so a hook that the manager generated counts as a sign
-    // too.
+    // An option or a variable can give the manager a configuration file of any name, so a hook that the manager
+    // generated also shows that it is in use.
     if (present[0] || generated.test(script))
       return { name, file: present[0] ?? 'its configuration', runsCcBlame, entry };
   }

@@ -13,7 +13,7 @@ import { planSetting } from './git-settings.ts';
 import { LAUNCHER_KEY } from './hook-blocks.ts';
 import { insert, unextended } from './insertions.ts';
 import { findNonStrictSyntax } from './json-text.ts';
-import { checkBan } from './managed.ts';
+import { checkHookBan } from './managed.ts';
 import type { Plan } from './plan.ts';
 import {
   buildLauncherScript,
@@ -67,7 +67,7 @@ export async function planInit(
     parts.push(...(await planSharing(environment, repository, share === true ? undefined : share)));
 
   const notes = parts.flatMap((part) => part.notes);
-  const obstacles = [...checkBan(environment), ...checkClient(environment)];
+  const obstacles = [...checkHookBan(environment), ...checkClient(environment)];
   notes.push(...obstacles.map(({ text, fix }) => `${text} ${fix}`));
   if (!repository) notes.push('For the pre-commit report, run `cc-blame init` inside each repository.');
   if (runsFromTemporaryCache(programs)) {

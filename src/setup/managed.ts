@@ -32,7 +32,7 @@ const BANS = {
  * Checks that managed settings do not turn off the recorder. `isManaged` says that those settings run it themselves,
  * and `isPlugin` that a plugin does.
  */
-export function checkBan(environment: Environment, { isManaged = false, isPlugin = false } = {}): Finding[] {
+export function checkHookBan(environment: Environment, { isManaged = false, isPlugin = false } = {}): Finding[] {
   const files = listManagedSettings(environment).map((file) => ({ file, settings: fieldsOf(readJsonOrNull(file)) }));
   for (const [key, fix] of Object.entries(BANS)) {
     const last = files.findLast(({ settings }) => key in settings);

@@ -46,8 +46,8 @@ export function runsFromTemporaryCache({ command }: Programs): boolean {
 export function buildRecorderCommand({ node, recorder, state }: Programs, platform = process.platform): HookCommand {
   if (platform === 'win32') return { command: node, args: [recorder, state, RECORDER_MARK] };
   const findNode = `node=${quote(node)}; [ -x "$node" ] || node=node`;
-  // The two variables are emptied because they only slow Node down here. The ending keeps Claude Code quiet once
-  // cc-blame is gone.
+  // The two variables are emptied because they only slow Node down here. The redirects and `|| true` keep Claude Code
+  // from showing an error once cc-blame is gone.
   const call = `NODE_OPTIONS= NODE_EXTRA_CA_CERTS= "$node" ${quote(recorder)} ${quote(state)} >/dev/null 2>&1 || true`;
   return { command: `${findNode}; ${call} ${RECORDER_MARK}` };
 }
@@ -85,7 +85,7 @@ export function findLaunched(launcher: string): string | undefined {
 
 /** Whether a folder of bundles holds a different cc-blame from the running one. An older one refuses an upgraded store. */
 export function isOtherBuild(bundles: string): boolean {
-  // This small bundle holds the id of its build.
+  // Comparing `cc-blame.cjs` is enough, because that small bundle holds the id of its build.
   const [own, other] = [__dirname, bundles].map((folder) => readTextOrNull(`${folder}/cc-blame.cjs`));
   return own !== null && own !== other;
 }

@@ -8,8 +8,8 @@ import { type Extended, unextended } from './insertions.ts';
 import { addMember, hasCommentAround, parseJsonText, removeMember, valueNamed } from './json-text.ts';
 
 /**
- * The hook's timeout, in seconds. The recorder keeps to a far smaller budget itself, so this matters only when a disk
- * hangs.
+ * The hook's timeout, in seconds. The recorder keeps to a far smaller budget itself, so the timeout matters only
+ * when a disk hangs.
  */
 const TIMEOUT_SECONDS = 15;
 const EVENTS: Record<string, { matcher?: string; async?: true }> = {
@@ -77,11 +77,12 @@ export function listRecorderGroups(
 
 export function addRecorder(text: string, command: HookCommand, forStrictClient = false): Extended {
   let json: Extended = isBlank(text) ? { text: `${text}{}\n`, inserted: [[text.length, 3]] } : unextended(text);
-  const hooksIn = (): Node | undefined => expect(valueNamed(rootOf(json.text), 'hooks'), 'object', '"hooks"');
-  if (!hooksIn()) json = addMember(json, rootOf(json.text), 'hooks', {});
+  const hooksIn = (): Node | undefined =>
+    expectType(valueNamed(parseSettings(json.text), 'hooks'), 'object', '"hooks"');
+  if (!hooksIn()) json = addMember(json, parseSettings(json.text), 'hooks', {});
   for (const [event, group] of listRecorderGroups(command, forStrictClient)) {
     const hooks = hooksIn() as Node;
-    const groups = expect(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
+    const groups = expectType(valueNamed(hooks, event), 'array', `"hooks.${event}"`);
     json = groups ? addMember(json, groups, null, group) : addMember(json, hooks, event, [group]);
   }
   return json;
@@ -103,7 +104,7 @@ export function removeRecorder(text: string): string {
 }
 
 function findRecorderHandlers(text: string): { event: string; group: Node; handler: Node }[] {
-  const hooks = isBlank(text) ? undefined : valueNamed(rootOf(text), 'hooks');
+  const hooks = isBlank(text) ? undefined : valueNamed(parseSettings(text), 'hooks');
   return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [name, groups] = [] }) =>
     (groups?.children ?? [])
       .flatMap((group) =>
@@ -117,11 +118,11 @@ function isBlank(text: string): boolean {
   return text.trim() === '';
 }
 
-function rootOf(text: string): Node {
-  return expect(parseJsonText(text), 'object', 'the file') as Node;
+function parseSettings(text: string): Node {
+  return expectType(parseJsonText(text), 'object', 'the file') as Node;
 }
 
-function expect(node: Node | undefined, type: Node['type'], name: string): Node | undefined {
+function expectType(node: Node | undefined, type: Node['type'], name: string): Node | undefined {
   if (node && node.type !== type) throw new SyntaxError(`${name} is not an ${type}`);
   return node;
 }

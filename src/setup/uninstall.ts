@@ -89,7 +89,7 @@ async function findUsualTargets(environment: Environment, repository: Repository
   targets.push({ file: `${commonFolder}/info/exclude`, what: 'exclusion', repository: commonFolder });
   for (const what of HOOK_NAMES.toReversed()) {
     const { file, isTracked } = await findHookLocation(repository, what);
-    // A block that a teammate committed is theirs, and does nothing here without the git settings.
+    // A block that a teammate committed is left alone, since it does nothing here without the git settings.
     if (!isTracked) targets.push({ file, what, repository: commonFolder });
   }
   return targets;

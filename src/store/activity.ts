@@ -93,7 +93,7 @@ const CONDITIONS = {
     SELECT row FROM given, events WHERE kind IN ('prompt', 'shell', 'subagent') AND text GLOB pattern
     UNION ALL SELECT event FROM given, reasons WHERE text GLOB pattern) AND kind <> 'stop'`,
 } satisfies Record<Exclude<keyof ActivityFilter, 'textLength' | 'limit'>, string>;
-// A substitution across a folder names no file that it wrote.
+// A substitution across a folder, whose content has `files`, is left out because its path is no file that was written.
 const WRITES = `CASE WHEN kind IN ('edit', 'shell', 'tool') THEN (
   SELECT json_group_array(json_array(path, form = 'delete', strength = 'certain')) FROM edits
   WHERE event = row AND form <> 'restore' AND NOT (form = 'command' AND instr(content, ',"files":'))) END`;
@@ -105,7 +105,7 @@ type Id = number | null;
  * once and not for every row.
  */
 export function findActivity(store: Store, filter: ActivityFilter): Activity[] {
-  const holding = filter.holding === undefined ? undefined : anyCaseGlob(filter.holding);
+  const holding = filter.holding === undefined ? undefined : makeCaselessGlob(filter.holding);
   const [condition, ...values] = buildCondition<ActivityFilter>(CONDITIONS, { ...filter, holding });
   const chosen = `events WHERE ${condition}`;
   const rows = selectTuples<[...EventRow<Id>, writes: [Id, number, number][] | null]>(
@@ -164,7 +164,7 @@ export function listAllPaths(store: Store): string[] {
   return selectTuples<[string]>(store, 'path', 'paths').flat();
 }
 
-/** Each path that a session wrote, or tried to; for a session with no known folder, each that it read too. */
+/** Lists the paths that each session wrote or tried to write. Reads count too where the session's folder is unknown. */
 export function pathsOfSessions(store: Store, sessions: string[]): [session: string, path: string][] {
   return selectTuples(
     store,
@@ -205,7 +205,7 @@ export function firstPrompt(store: Store, session: string): string | null {
 }
 
 /** Makes a GLOB pattern that finds literal text and ignores case. SQLite's own case folding knows only ASCII. */
-function anyCaseGlob(text: string): string {
+function makeCaselessGlob(text: string): string {
   const classes = [...text].map((character) => {
     const cases = new Set([character, character.toLowerCase(), character.toUpperCase()]);
     const single = [...cases].filter((one) => [...one].length === 1);

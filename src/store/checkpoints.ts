@@ -44,7 +44,10 @@ export function checkpointFolder(gitFolder: string, keepsReplies: boolean): stri
   return `${gitFolder}/cc-blame-checkpoints/${hashOf(inputs.join()).toString(36)}`;
 }
 
-/** The store stays open until `closeCheckpointStores` is called with `own`. One that cannot be written lives in memory. */
+/**
+ * Opens a checkpoint store, which stays open until `closeCheckpointStores` is called with `own`, the user's store. A
+ * checkpoint store that cannot be written is kept in memory.
+ */
 export function openCheckpointStore(own: Store, folder: string): Store {
   const stores = openStores.get(own) ?? new Map<string, Store>();
   openStores.set(own, stores);
@@ -84,8 +87,8 @@ export function claimCheckpoint(store: Store, place: { id: string; tree: string 
 }
 
 /**
- * Makes a checkpoint unread again. Its next reading gets a new number, so that nothing which was cached for the earlier
- * one is used.
+ * Makes a checkpoint unread again. The checkpoint's next reading gets a new number, so that nothing which was cached
+ * for the earlier reading is used.
  */
 export function retireCheckpoint(store: Store, { number }: StoredCheckpoint): void {
   store.transaction(() => store.run("UPDATE inputs SET path = path || ' ' || id, note = NULL WHERE id = ?", number));
@@ -114,7 +117,7 @@ function removeUnused(parent: string, current: string): void {
   }
 }
 
-/** A failure is ignored, because the git folder may be read-only, or on Windows another process may have the store open. */
+/** A failure is ignored, because the git folder may be read-only, or on Windows the store may be open elsewhere. */
 function removeFolder(folder: string): void {
   attempt(() => fs.rmSync(folder, { recursive: true, force: true }));
 }

@@ -16,7 +16,7 @@ export function createIfMissing(file: string): void {
 }
 
 export function openDatabase(file: string): Database {
-  // References are checked where they can break, in salvage, and not on every insert.
+  // Foreign keys are off, because only damage can break a reference, and `salvage` then checks them all.
   return openSqlite(file, { timeout: READER_WAIT_MS, enableForeignKeyConstraints: false });
 }
 

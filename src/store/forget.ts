@@ -83,7 +83,7 @@ export function forgetEvidence(store: Store, selection: Selection): Amount {
 }
 
 function findEvidence(store: Store, selection: Selection): Found {
-  const [condition, value] = conditionOf(selection);
+  const [condition, value] = buildSelectionCondition(selection);
   const selected = store.column<number>(`SELECT row FROM events WHERE ${condition}`, value);
   if (!('folders' in selection)) return { selected, removed: [], wordless: [], afterReply: [] };
   return { selected, ...findWordsBehind(store, selected, selection.agentFolders ?? []) };
@@ -94,23 +94,25 @@ const rowsToDelete = ({ selected, removed }: Found): string => JSON.stringify([.
 function measure(store: Store, selection: Selection, found: Found): Amount {
   const count = (what: string, rows: string, condition = 'true'): number =>
     store.column<number>(`SELECT count(${what}) FROM events WHERE row ${AMONG} AND ${condition}`, rows)[0] ?? 0;
-  const going = rowsToDelete(found);
+  const deletedRows = rowsToDelete(found);
   const edited = `SELECT path FROM paths WHERE id IN (SELECT path FROM edits WHERE event ${AMONG}) ORDER BY path`;
   const outside = (folders: string[]): Amount['elsewhere'] => ({
     prompts: count('*', JSON.stringify(found.removed), "kind = 'prompt'"),
-    files: store.column<string>(edited, going).filter((file) => folders.every((one) => pathWithin(one, file) === null)),
+    files: store
+      .column<string>(edited, deletedRows)
+      .filter((file) => folders.every((one) => pathWithin(one, file) === null)),
     wordlessEdits: count('*', JSON.stringify(found.wordless), 'EXISTS (SELECT 1 FROM edits WHERE event = row)'),
   });
   return {
-    events: count('*', going),
-    sessions: count('DISTINCT coalesce(session, inferred_session)', going),
+    events: count('*', deletedRows),
+    sessions: count('DISTINCT coalesce(session, inferred_session)', deletedRows),
     elsewhere: 'folders' in selection ? outside(selection.folders) : null,
     setAside: findSetAside(store),
   };
 }
 
 /** Returns a condition in SQL on `events`, and the value of its one parameter. */
-function conditionOf(selection: Selection): [string, SqlValue] {
+function buildSelectionCondition(selection: Selection): [string, SqlValue] {
   if ('before' in selection) return ['time < ?1', selection.before];
   if ('session' in selection)
     return [`${NAME_ID.replace('?', '?1')} IN (session, inferred_session)`, selection.session];
@@ -122,27 +124,27 @@ function conditionOf(selection: Selection): [string, SqlValue] {
 }
 
 function addTombstones(store: Store, selection: Selection, found: Found): void {
-  const going = rowsToDelete(found);
+  const deletedRows = rowsToDelete(found);
   const addEach = (kind: TombstoneKind, columns: string, rows: string, until = FOREVER): void => {
     const sql = `SELECT DISTINCT ${columns} FROM plain_events e WHERE row ${AMONG}`;
     for (const name of store.column<string | null>(sql, rows))
       if (name !== null) addTombstone(store, kind, name, until);
   };
-  // A title is made from a prompt, so it needs a tombstone when the session keeps other events.
-  if (!('session' in selection)) addEach('title', "iif(kind = 'prompt', session, NULL)", going);
+  // A session's title is made from a prompt, so a session that loses a prompt but keeps other events loses its title.
+  if (!('session' in selection)) addEach('title', "iif(kind = 'prompt', session, NULL)", deletedRows);
   if ('before' in selection) {
     addTombstone(store, 'time', '', selection.before - 1);
     return;
   }
   if ('session' in selection) addTombstone(store, 'session', selection.session, FOREVER);
   else {
-    const [latest] = store.column<number | null>(`SELECT max(time) FROM events WHERE row ${AMONG}`, going);
+    const [latest] = store.column<number | null>(`SELECT max(time) FROM events WHERE row ${AMONG}`, deletedRows);
     const until = Math.max(Date.now(), latest ?? 0);
     for (const folder of selection.folders) addTombstone(store, 'folder', folder, until);
-    addEach('reply', "iif(kind = 'prompt', session, NULL)", going, until);
+    addEach('reply', "iif(kind = 'prompt', session, NULL)", deletedRows, until);
   }
-  // The copy of a session's history in a fork's transcript may name no session.
-  const byId = 'session' in selection ? going : JSON.stringify(found.removed);
+  // Events also get tombstones by id, because a fork's copy of a session's history may name no session.
+  const byId = 'session' in selection ? deletedRows : JSON.stringify(found.removed);
   addEach('event', 'id', byId);
   // A subagent's start is also reported under the subagent's id, and under that of the call that started it.
   addEach('event', "iif(kind = 'subagent', subagent, NULL)", byId);
@@ -151,15 +153,15 @@ function addTombstones(store: Store, selection: Selection, found: Found): void {
   addEach('reasons', 'id', JSON.stringify(found.wordless));
   addEach('reply', 'id', JSON.stringify(found.afterReply));
   const calls = `SELECT path, time, ended FROM plain_events WHERE path IS NOT NULL AND row ${AMONG}`;
-  for (const one of store.all<{ path: string; time: number; ended: number | null }>(calls, going))
+  for (const one of store.all<{ path: string; time: number; ended: number | null }>(calls, deletedRows))
     addCallTombstones(store, one);
 }
 
 function deleteEvents(store: Store, selection: Selection, found: Found): void {
-  const going = rowsToDelete(found);
+  const deletedRows = rowsToDelete(found);
   const prompted = `SELECT session FROM events WHERE kind = 'prompt' AND row ${AMONG}`;
-  store.run(`UPDATE sessions SET title = NULL WHERE id IN (${prompted})`, going);
-  store.run(`DELETE FROM events WHERE row ${AMONG}`, going);
+  store.run(`UPDATE sessions SET title = NULL WHERE id IN (${prompted})`, deletedRows);
+  store.run(`DELETE FROM events WHERE row ${AMONG}`, deletedRows);
   for (const table of ['edits', 'reasons'])
     store.run(`DELETE FROM ${table} WHERE event NOT IN (SELECT row FROM events)`);
   store.run(`DELETE FROM reasons WHERE event ${AMONG}`, JSON.stringify(found.wordless));
@@ -170,7 +172,7 @@ function deleteEvents(store: Store, selection: Selection, found: Found): void {
     // In JSON, a quote or a slash follows the name itself. Any other character would make it a longer name.
     const mentions = (column: string): string => `(instr(${column}, ?1 || '"') OR instr(${column}, ?1 || '/'))`;
     const isMentioned = `(${mentions(`key || '"'`)} OR ${mentions('value')})`;
-    // The recorder stays installed, and so does the note of that.
+    // The notes of where the recorder is installed are kept, because forgetting does not uninstall it.
     store.run(`DELETE FROM notes WHERE ${isMentioned} AND topic <> '${INSTALLATIONS}'`, name);
     store.run(`UPDATE inputs SET state = NULL WHERE kind = 'transcript' AND ${mentions('state')}`, name);
   }

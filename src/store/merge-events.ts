@@ -6,7 +6,7 @@ import { OBSERVED_EXACTNESS } from './schema.ts';
 export type EventReport = Omit<StoredEvent, 'row' | 'sources'>;
 
 /** Where a stored event came from, as the table `events` has it, and how exact its edits are. */
-export type Standing = Record<'sources' | 'exactness', number> & Pick<StoredEvent, 'input'>;
+export type Provenance = Record<'sources' | 'exactness', number> & Pick<StoredEvent, 'input'>;
 
 const FORM_EXACTNESS: Record<EditContent['form'], number> = {
   touch: 1,
@@ -61,7 +61,7 @@ export function mergeReports(stored: StoredEvent, seen: EventReport): EventRepor
  * whether the edits were seen on disk, whether the call finished, how exact their form is, and how far their source is
  * trusted.
  */
-export function exactnessOf(event: AgentEvent): number {
+export function rankExactness(event: AgentEvent): number {
   const { edits, observed, outcome, source, kind } = event;
   // The recorder sees more of a shell command than the client does.
   const watched = observed ? (source === 'hook' && kind === 'shell' ? 2 : 1) : 0;
@@ -70,7 +70,7 @@ export function exactnessOf(event: AgentEvent): number {
 }
 
 /** Whether a report's edits, of this exactness, take the place of the stored ones. */
-export function supersedes(seen: EventReport, exactness: number, old: Standing): boolean {
+export function supersedes(seen: EventReport, exactness: number, old: Provenance): boolean {
   if (seen.source === 'hook') return exactness >= old.exactness;
   if (seen.input !== old.input) return exactness > old.exactness;
   // A finished call that is read again is replaced even by something less exact, so that a parser's fix stands.
@@ -93,7 +93,7 @@ export function isCompared(edit: FileEdit): boolean {
  * The recorder goes by a call's text where it cannot compare a file, and only the transcript knows what the agent had
  * been shown of that file. Returns null when `other` has nothing better.
  */
-export function withComparedWrites(kept: FileEdit[], other: FileEdit[]): FileEdit[] | null {
+export function preferComparedWrites(kept: FileEdit[], other: FileEdit[]): FileEdit[] | null {
   const paths = new Set(kept.filter(isUncompared).map(({ path }) => path));
   const better = new Set(other.filter((edit) => paths.has(edit.path) && isCompared(edit)).map(({ path }) => path));
   if (better.size === 0) return null;

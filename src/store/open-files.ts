@@ -24,7 +24,7 @@ export class OpenFiles {
     return attempt(() => fs.statSync(this.#file).ino) !== this.#inode;
   }
 
-  /** SQLite would apply the write-ahead log of a replaced database to the database that has taken its name. */
+  /** Deletes a replaced database's write-ahead log, which SQLite would apply to the file that has taken its name. */
   removeLogs(): void {
     for (const { file, inode } of this.#logs)
       if (inode !== undefined && statIfThere(file)?.ino === inode) removeFile(file);

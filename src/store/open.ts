@@ -16,7 +16,7 @@ const USER_VERSION_OFFSET = 60;
 /**
  * Opens the store in `folder`, making or migrating it first where needed. Only a store from a newer version is refused:
  * a damaged one is rebuilt, and one that cannot be written is copied into memory, each with a warning. An agent's
- * sandbox keeps its commands from writing there as a matter of course, so `mayBeSandboxed` spares that warning.
+ * sandbox normally forbids writing to the store, so with `mayBeSandboxed` a read-only store gives no warning.
  */
 export function openStore(folder: string, warn: (message: string) => void = () => {}, mayBeSandboxed = false): Store {
   const file = path.join(folder, STORE_FILE);
@@ -24,8 +24,8 @@ export function openStore(folder: string, warn: (message: string) => void = () =
 
   const connect = (): Connection => {
     createPrivately(folder, file);
-    // Reading the header closes a descriptor, which drops all of this process's locks on the file. So it is skipped
-    // while `-shm` shows that some thread may have the store open.
+    // Reading the header closes a descriptor, which drops all of this process's locks on the file. So the header is not
+    // read while `-shm` shows that some thread may have the store open.
     if (!fs.existsSync(`${file}-shm`)) refuseNewer(file);
     rebuildIfPostponed(file, warn);
     const stats = fs.statSync(file);
@@ -92,7 +92,10 @@ function checkWritable(file: string): void {
   if (lockFile && !(lockFile.mode & fs.constants.S_IWUSR)) fs.chmodSync(`${file}-shm`, 0o600);
 }
 
-/** The header is read without SQLite, which may write to a database merely for having opened it. */
+/**
+ * Throws if a newer version wrote the store. The header is read without SQLite, which may write to a database merely
+ * for having opened it.
+ */
 function refuseNewer(file: string): void {
   const header = Buffer.alloc(USER_VERSION_OFFSET + 4);
   const descriptor = fs.openSync(file, 'r');

@@ -1,4 +1,5 @@
-// A line that the history of prompts explains keeps its inferred session, which marks the real one as a guess.
+// An audit line that gets its session from the history of prompts keeps its inferred session too. Having both marks
+// the session as a guess.
 import { internName, NAME_ID } from './names.ts';
 import { SOURCE_BITS } from './schema.ts';
 import type { Store } from './store.ts';
@@ -19,7 +20,7 @@ export interface LoggedLine {
 }
 
 const LOG = SOURCE_BITS['audit-log'];
-/** A subagent's lines are left out, since it may be serving an earlier prompt than the latest. */
+/** A subagent's lines are left out, since a subagent may be serving an earlier prompt than the latest. */
 const IS_UNEXPLAINED = `e.sources = ${LOG} AND e.timed AND e.kind <> 'prompt' AND e.subagent IS NULL
   AND NOT EXISTS (SELECT 1 FROM events WHERE id = (SELECT name FROM names WHERE id = e.prompt))`;
 export const IS_FROM_HISTORY = `id GLOB '${HISTORY_ID_PREFIX}*'`;

@@ -1,5 +1,5 @@
-// A purpose takes about a millisecond to choose. It is made of someone's words, so it is kept in the store rather than
-// in the cache. The table also keeps which of a session's words a page needs for an edit.
+// Purposes are remembered, because each takes about a millisecond to choose. They are made of someone's words, so they
+// are kept in the store, where `forget` reaches them. The table also keeps which words a page needs for an edit.
 import type { Commit } from '../model/verdict.ts';
 import { holdsSecret } from '../sources/secrets/commits.ts';
 import { BUILD } from '../util/build.ts';
@@ -34,7 +34,7 @@ export function withRememberedChoices<Result>(store: Store, work: (remember: Rem
   if (chosen.size === 0) return result;
   const withSecrets = unique([...chosen.values()].map(({ commit }) => commit)).filter((one) => one && holdsSecret(one));
   store.tryTransaction(() => {
-    // Another process may have forgotten those words meanwhile, or added to them.
+    // Another process may have changed the words meanwhile from which these were chosen.
     if (readDataVersion(store) !== version) return;
     for (const [key, { session, commit, text }] of chosen)
       if (!withSecrets.includes(commit)) store.run(INSERT, key, BUILD, text, session);

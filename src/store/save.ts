@@ -7,13 +7,13 @@ import { editsOfEvent } from './edits.ts';
 import { eventById, type StoredEvent } from './events.ts';
 import {
   type EventReport,
-  exactnessOf,
   isCompared,
   isUncompared,
   mergeReports,
-  type Standing,
+  type Provenance,
+  preferComparedWrites,
+  rankExactness,
   supersedes,
-  withComparedWrites,
 } from './merge-events.ts';
 import { internName, internPath, NAME_ID } from './names.ts';
 import { addReasons, mergeReasons, reasonsOfEvent } from './reasons.ts';
@@ -42,7 +42,7 @@ export function saveEvents(store: Store, events: readonly AgentEvent[], input: n
     const kept = events.filter((event) => !isForgotten(store, event));
     // Redacting all events before saving any is quicker, since each step then stays in the processor's caches.
     for (const event of kept.map((one) => redactEvent(withoutForgottenReasons(store, one))))
-      saveEvent(store, asSubagentStart(store, event), input);
+      saveEvent(store, resolveSubagentStart(store, event), input);
     return { forgotten: events.length - kept.length };
   });
 }
@@ -77,8 +77,8 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
     if (hasTombstone(store, 'session', session, 0)) return;
     const call = known?.call ?? facts.call ?? null;
     const callEvent = call === null ? undefined : eventById(store, call);
-    // The caller knows which prompt it was serving; the subagent only knows which was the latest.
     const parent = known?.parent ?? facts.parent ?? null;
+    // The caller's prompt is preferred, because a subagent's own records name only the session's latest prompt.
     const callersPrompt = callEvent?.prompt ?? (facts.call ? facts.prompt : null);
     const parentsPrompt = parent === null ? null : subagentById(store, parent)?.prompt;
     const prompt = callersPrompt ?? known?.prompt ?? parentsPrompt ?? facts.prompt ?? null;
@@ -95,18 +95,18 @@ export function saveSubagent(store: Store, facts: Partial<SubagentRecord> & { id
       store.run(sql, internName(store, prompt), id, known?.prompt ?? null);
     }
     if (callEvent?.kind !== 'subagent') return;
-    // Keeping the row spares a reader who follows the log from seeing the start twice.
+    // The call's row is renamed and not replaced, so that `log --follow` does not show the start twice.
     const start = subagentStartId(facts.id);
     if (!eventById(store, start)) store.run('UPDATE events SET id = ?, subagent = ? WHERE id = ?', start, id, call);
     else {
       const reasons = reasonsOfEvent(store, callEvent.id);
       deleteEvent(store, callEvent.id);
-      saveEvent(store, asSubagentStart(store, newEvent({ ...callEvent, reasons })), callEvent.input);
+      saveEvent(store, resolveSubagentStart(store, newEvent({ ...callEvent, reasons })), callEvent.input);
     }
   });
 }
 
-function asSubagentStart(store: Store, event: AgentEvent): AgentEvent {
+function resolveSubagentStart(store: Store, event: AgentEvent): AgentEvent {
   if (event.kind !== 'subagent') return event;
   const [id] = store.column<string>('SELECT name FROM subagents JOIN names USING (id) WHERE call = ?', event.id);
   if (id === undefined) return event;
@@ -116,22 +116,29 @@ function asSubagentStart(store: Store, event: AgentEvent): AgentEvent {
 
 function saveEvent(store: Store, event: AgentEvent, input: number | null): void {
   saveOwners(store, event);
-  const prompt = event.prompt ?? (event.subagent && launchPromptOf(store, event.subagent.id));
-  const exactness = exactnessOf(event);
+  const prompt = event.prompt ?? (event.subagent && findLaunchPrompt(store, event.subagent.id));
+  const exactness = rankExactness(event);
   const source = SOURCE_BITS[event.source];
-  const row = store.run(INSERT, ...valuesOf(store, event, { prompt, input, sources: source, exactness }), event.id);
+  const row = store.run(
+    INSERT,
+    ...toColumnValues(store, event, { prompt, input, sources: source, exactness }),
+    event.id,
+  );
   if (row) {
     saveEdits(store, row, event);
     addReasons(store, row, event.reasons);
     return;
   }
   const stored = eventById(store, event.id) as StoredEvent;
-  const old = store.get<Standing>('SELECT sources, exactness, input FROM events WHERE row = ?', stored.row) as Standing;
+  const old = store.get<Provenance>(
+    'SELECT sources, exactness, input FROM events WHERE row = ?',
+    stored.row,
+  ) as Provenance;
   const seen = { ...event, prompt, input };
   const replaces = supersedes(seen, exactness, old);
   const merged = mergeReports(stored, seen);
-  const standing = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
-  store.run(UPDATE, ...valuesOf(store, merged, standing), stored.row);
+  const provenance = { ...merged, sources: old.sources | source, exactness: replaces ? exactness : old.exactness };
+  store.run(UPDATE, ...toColumnValues(store, merged, provenance), stored.row);
   mergeReasons(store, stored.row, event);
   const edits = mergeEdits(store, event, replaces);
   if (!edits) return;
@@ -143,10 +150,10 @@ function saveEvent(store: Store, event: AgentEvent, input: number | null): void 
 function mergeEdits(store: Store, { id, source, edits }: AgentEvent, replaces: boolean): FileEdit[] | null {
   if (!replaces) {
     const mayImprove = source === 'transcript' && edits.some(isCompared);
-    return mayImprove ? withComparedWrites(editsOfEvent(store, id), edits) : null;
+    return mayImprove ? preferComparedWrites(editsOfEvent(store, id), edits) : null;
   }
   const mayWorsen = source === 'hook' && edits.some(isUncompared);
-  return (mayWorsen ? withComparedWrites(edits, editsOfEvent(store, id)) : null) ?? edits;
+  return (mayWorsen ? preferComparedWrites(edits, editsOfEvent(store, id)) : null) ?? edits;
 }
 
 /** Makes sure that the event's session and subagent are listed. */
@@ -171,14 +178,14 @@ function saveEdits(store: Store, row: number, { edits, source }: AgentEvent): vo
   }
 }
 
-function launchPromptOf(store: Store, agent: string): string | null {
+function findLaunchPrompt(store: Store, agent: string): string | null {
   return store.memoize(`prompt of ${agent}`, () => subagentById(store, agent)?.prompt ?? null);
 }
 
-function valuesOf(
+function toColumnValues(
   store: Store,
   event: Omit<EventReport, 'input'>,
-  { prompt, input, sources, exactness }: Standing & Pick<StoredEvent, 'prompt'>,
+  { prompt, input, sources, exactness }: Provenance & Pick<StoredEvent, 'prompt'>,
 ): SqlValue[] {
   return [
     event.kind,

@@ -2,7 +2,7 @@ import { sha256 } from '../util/sha256.ts';
 import { readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 
-/** The writes to one path. Unlike ids, their number and time stay when a second source reports them. */
+/** The writes to one path, by count and time. Their ids are not used, since a second source can change those. */
 export interface WriteTally {
   path: string;
   writes: number;

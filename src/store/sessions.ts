@@ -4,7 +4,7 @@ import { promptTitle } from '../reasons/wrappers.ts';
 import { NAME_ID } from './names.ts';
 import type { Store } from './store.ts';
 
-/** Whether an event of a subagent's is one of its calls, which its parent's log does not have. */
+/** Whether a subagent's event is one of its calls. The parent's log has only the subagent's start and stop. */
 export const IS_OWN_WORK = "kind NOT IN ('subagent', 'subagent-stop')";
 
 export interface StoredSession {

@@ -61,8 +61,8 @@ export function wasForgotten(store: Store, { session, time }: TeamEdit, path: st
     time !== null &&
     isForgotten(store, newEvent({ id: '', kind: 'edit', source: 'hook', time, session, path: `${root}/${path}` }));
   if (roots.some(isForgottenIn)) return true;
-  // The edit may have been made in another checkout, which a ref does not name. Then only its absence from the store
-  // shows that it was forgotten.
+  // The edit may have been made in another checkout, which a ref does not name. Such an edit counts as forgotten
+  // when the store no longer has it.
   if (session !== null && time !== null) {
     const sql = `SELECT 1 FROM events WHERE session = ${NAME_ID} AND time BETWEEN ? AND ? LIMIT 1`;
     return store.column(sql, session, time - TIME_DRIFT_MS, time + TIME_DRIFT_MS).length === 0;

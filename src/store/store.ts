@@ -19,8 +19,8 @@ export type Rescue = (failed: Connection, error: unknown) => Connection;
 /** Readers are blocked only for moments, as while the last process to leave tidies up. */
 export const READER_WAIT_MS = 5000;
 /**
- * How long to wait for a writer that commits nothing. One that keeps committing is ingesting for us, and is worth
- * waiting for.
+ * How long to wait for a writer that commits nothing. A writer that keeps committing is waited for without this limit,
+ * because it is ingesting what this process needs too.
  */
 const STALLED_WRITER_WAIT_MS = 5000;
 const LOCK_POLL_MS = 50;
@@ -174,7 +174,7 @@ export class Store {
     return true;
   }
 
-  /** The binding keeps the file open until its statements are collected, or the process ends. */
+  /** Closes the store. The binding keeps the file open until the statements are collected, or the process ends. */
   close(): void {
     this.statements.clear();
     if (this.connection.database.isOpen) this.connection.database.close();

@@ -1,4 +1,5 @@
-// The closing message of a turn that edited is kept with the turn's prompt, so it is shown and forgotten with that.
+// The closing message of a turn that edited is kept with the turn's prompt, so the two are shown and forgotten
+// together.
 import type { ClosingMessage } from '../model/reason.ts';
 import { redactReason } from '../sources/secrets/redact-event.ts';
 import { NAME_ID } from './names.ts';

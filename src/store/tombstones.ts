@@ -31,7 +31,7 @@ export function insertTombstone(store: Store, digest: string, kind: string, unti
   store.memo.delete('tombstones');
 }
 
-/** An audit log names no session, so its lines for a forgotten call can only be told by their path and time. */
+/** Keeps out a forgotten call by its path and time, because an audit log's line for the call may name no session. */
 export function addCallTombstones(store: Store, call: { path: string; time: number; ended: number | null }): void {
   for (const time of [call.time, call.ended ?? call.time]) {
     for (const offset of [-CALL_SLOT_MS, 0, CALL_SLOT_MS])
@@ -53,8 +53,8 @@ export function isForgotten(store: Store, event: AgentEvent): boolean {
 }
 
 /**
- * Drops an event's forgotten reasons. They can be older than the event itself, as a proposal is older than the prompt
- * that accepts it.
+ * Drops an event's forgotten reasons. A reason can be forgotten while its event is not, because it can be older, as a
+ * proposal is older than the prompt that accepts it.
  */
 export function withoutForgottenReasons(store: Store, event: AgentEvent): AgentEvent {
   const { id, session } = event;

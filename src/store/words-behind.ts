@@ -13,8 +13,8 @@ export interface WordsBehind {
   /** Calls on files elsewhere, which stay as evidence but lose their reasons. */
   wordless: number[];
   /**
-   * The next prompts, about other work. Each holds the reply before it, which is about the selected edits and has to
-   * go.
+   * The prompts that follow and are about other work. Each stays but loses its proposal, which is the agent's reply
+   * about the selected edits.
    */
   afterReply: number[];
 }

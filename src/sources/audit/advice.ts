@@ -4,7 +4,7 @@ import type { LogTally } from './reader.ts';
  * Says what keeps a log from showing who changed a file, and how to mend its hook. Returns null for a log that is good
  * enough.
  */
-export function adviceFor({
+export function adviseOnLog({
   records,
   calls,
   withPath,

@@ -51,11 +51,11 @@ function describeLoggedCall(entry: LoggedEntry, name: string, { outcome, cwd, te
   const content = call.edits[0]?.content;
   if (path === null) return { ...described, text: null, edits: [] };
   const isExact = content !== undefined && content.form !== 'touch';
-  const edit = { path, content: isExact ? content : touchOf(entry.input ?? {}), strength: 'certain' } as const;
+  const edit = { path, content: isExact ? content : describeTouch(entry.input ?? {}), strength: 'certain' } as const;
   return { ...described, text: null, edits: [edit] };
 }
 
-function touchOf(input: Fields): EditContent {
+function describeTouch(input: Fields): EditContent {
   const edit = listOf(input.edits)[0] ?? input;
   const [oldStart, newStart] = [edit.old_string, edit.new_string ?? edit.content].map((value) => {
     const start = plainText(uncut(textOf(value) ?? '').replace(/\r$/, ''));

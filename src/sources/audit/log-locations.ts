@@ -67,11 +67,11 @@ export function findLogContext(
     home: environment.home,
     base: isForAllProjects ? null : (findEnclosingRepository(canonicalPath(file)) ?? root),
     session: /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(folder) ? folder : null,
-    impliedTool: impliedToolOf(path.basename(file).toLowerCase(), isNamed),
+    impliedTool: guessImpliedTool(path.basename(file).toLowerCase(), isNamed),
   };
 }
 
-function impliedToolOf(name: string, isNamed: boolean): LogContext['impliedTool'] {
+function guessImpliedTool(name: string, isNamed: boolean): LogContext['impliedTool'] {
   if (/bash|command/.test(name)) return 'Bash';
   if (/read|access|context/.test(name)) return 'Read';
   return isNamed || /audit|edit|chang|modif|writ/.test(name) ? 'Edit' : null;

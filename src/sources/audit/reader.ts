@@ -132,8 +132,8 @@ function readRecord(record: string, state: ReaderState, context: LogContext): Lo
   state.spills = !json && entry.text !== undefined;
   const implied = entry.session ?? context.session ?? undefined;
   const located = { ...entry, ...resolvePaths(entry, context), session: row.session ?? implied };
-  // Stored ids must not change when the log is read again. They hold a column's session only where it is a UUID, and
-  // only the first line of a cell's text.
+  // Stored ids must not change when the log is read again. So an id is made from a column's session only where that is
+  // a UUID, and from only the first line of a cell's text.
   const [firstLine = ''] = record.split(/[\r\n]/, 1);
   const first = endsInsideCell(firstLine) ? toRow(firstLine.trimEnd()).rest : null;
   const { text: named } = (first !== null && withImpliedTool(parseTextEntry(first), first, context)) || entry;
@@ -220,12 +220,12 @@ function makeSyntheticId(
 ): string {
   const name = shortHash([call, time, Object.entries(input ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))]);
   const counter = endsCall ? `${name}+` : name;
-  const counts = time === null ? state.untimed : countsOfMinute(state, Math.floor(time / 60_000));
+  const counts = time === null ? state.untimed : getMinuteCounts(state, Math.floor(time / 60_000));
   counts[counter] = (counts[counter] ?? 0) + 1;
   return `${SYNTHETIC_ID_PREFIX}${name}:${counts[counter]}`;
 }
 
-function countsOfMinute(state: ReaderState, minute: number): Record<string, number> {
+function getMinuteCounts(state: ReaderState, minute: number): Record<string, number> {
   const known = state.recent.find((recent) => recent.minute === minute);
   if (known) return known.counts;
   const counts = {};

@@ -147,15 +147,17 @@ function isSecret(candidate: Candidate): boolean {
   if (value.length < MIN_CHARS[kind] || isReference(value) || TYPE_OR_CONSTANT.test(value)) return false;
   if (!isQuoted && isExpression(value)) return false;
   if (looksRandom(value)) {
-    const isClear = kind === 'password' || (syntax !== 'adjacent' && (kind === 'secret' || isNamedOutright(candidate)));
+    const isClear =
+      kind === 'password' || (syntax !== 'adjacent' && (kind === 'secret' || usuallyNamesCredential(candidate)));
     return isClear || value.length >= MIN_RANDOM_CHARS;
   }
   const hasDigits = hasStrayDigits(value) && /[A-Za-z]/.test(value) && !value.includes(' ');
   if (!hasDigits && (PLACEHOLDER.test(value) || splitWords(name).includes(value.toLowerCase()))) return false;
-  if (syntax === 'setting') return kind !== 'key' || isNamedOutright(candidate) || (hasDigits && /_KEY$/.test(name));
+  if (syntax === 'setting')
+    return kind !== 'key' || usuallyNamesCredential(candidate) || (hasDigits && /_KEY$/.test(name));
   if (kind === 'password') return isPassword(candidate, hasDigits);
   if (syntax !== 'assignment') return false;
-  if (kind === 'key' && !isNamedOutright(candidate)) return false;
+  if (kind === 'key' && !usuallyNamesCredential(candidate)) return false;
   return isQuoted ? hasDigits || (kind === 'secret' && !value.includes(' ')) : hasDigits && !isIdentifier(value);
 }
 
@@ -163,7 +165,7 @@ function isSecret(candidate: Candidate): boolean {
  * Whether a name of the kind `key` usually means a credential. A bare `token` may be a parser's, but a bare `key` far
  * more often belongs to a map.
  */
-function isNamedOutright({ name }: Candidate): boolean {
+function usuallyNamesCredential({ name }: Candidate): boolean {
   return /^(?:--)?(?:token|pass)$|credentials?$/i.test(name);
 }
 

@@ -150,7 +150,7 @@ export function mayHoldEarlierSave(file: ObservedFile, writers: NamedEdit[]): bo
   return Boolean(file.waited) && file.change !== 'deleted' && !onlySubstitutes(marks, file);
 }
 
-/** A write through a link counts for both names, since the link may be younger than the write. */
+/** Collects the edits. A write through a link counts for the link and its target, since the link may be newer. */
 function collectNamedEdits(effects: StepEffect[], observed: ObservedChanges | undefined): NamedEdit[] {
   return effects.flatMap((effect) => {
     if (effect.kind !== 'edit') return [];

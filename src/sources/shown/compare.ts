@@ -36,7 +36,7 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
   const back = findDroppedLines(known, keys).filter((index) => !inWhole.has(index));
 
   if (known.whole !== null && !isGuess && doubted.length + back.length === 0) {
-    const hunks = diffTexts(known.isTrimmed ? withEdgesOf(content.text, known.whole) : known.whole, content.text);
+    const hunks = diffTexts(known.isTrimmed ? copyOuterSpace(content.text, known.whole) : known.whole, content.text);
     if (hunks) return { ...edit, content: { form: 'patch', hunks: hunks.map((hunk) => asContext(hunk, inParts)) } };
   }
   const kept = sortUnique([...inWhole, ...inParts, ...back]);
@@ -51,9 +51,9 @@ export function compareWrite(edit: WholeWrite, known: KnownText): ComparedWrite 
 
 /**
  * Does what `compareWrite` does for a command that spells out only pieces of the new text, such as a heredoc with a
- * variable in it. The lines that the agent had been shown are taken out of those pieces. For a script, they are all
- * taken out only if it repeats most of them. A script that `removesLines` may be typing a part of the file again, so it
- * loses at least the long lines that stand in the file once.
+ * variable in it. The lines that the agent had been shown are taken out of those pieces. A script loses all such lines
+ * only if it repeats most of the file. A script that `removesLines` may be typing a part of the file again, so its
+ * pieces lose at least the long lines that stand in the file once.
  */
 export function compareCommand(edit: FileEdit, known: KnownText, removesLines: boolean): FileEdit {
   const { content } = edit;
@@ -143,7 +143,7 @@ function findLines(seen: string[], written: string[]): number[] {
 }
 
 /** A client trimmed the earlier text, so the white space around the new text is taken to have been around it too. */
-function withEdgesOf(text: string, earlier: string): string {
+function copyOuterSpace(text: string, earlier: string): string {
   const [start, end] = [text.length - text.trimStart().length, text.trimEnd().length];
   return text.slice(0, start) + earlier.trim() + text.slice(Math.max(start, end));
 }

@@ -13,7 +13,7 @@ const MAX_ROW_ID = 2 ** 40;
 /** The file with this suffix holds the inode of a store that is still to be rebuilt. */
 const POSTPONED_SUFFIX = '.rebuild';
 
-/** Windows replaces no file that is open, and this process cannot close one that it has queried. */
+/** The rebuild must wait, because Windows replaces no open file and this process cannot close a queried store. */
 export class RebuildPostponed extends Error {}
 
 /** Does the rebuild that an earlier process had to leave, unless the store is still open elsewhere. */
@@ -85,8 +85,8 @@ function copyDatabase(from: string, to: string): void {
 
 /** Writes every readable row of `damaged` to a new store, and returns the number of events saved. */
 function salvage(damaged: string, rebuilt: string): number {
-  // Both files have to be closed afterwards. The binding does that only for attached databases, so the main one is in
-  // memory.
+  // Both files have to be closed afterwards, and the binding closes only attached databases at once. So the main
+  // database is in memory.
   const database = openDatabase(':memory:');
   const save = (): void => {
     fs.writeFileSync(rebuilt, '', { mode: 0o600 });
@@ -113,8 +113,8 @@ function salvage(damaged: string, rebuilt: string): number {
 }
 
 /**
- * Gives the damaged store a sound header. Every store has the same kind, and without a page count SQLite goes by the
- * file's size.
+ * Gives the damaged store the header of a sound one, which fits because all stores have the same settings. The page
+ * count is set to zero, so that SQLite goes by the file's size.
  */
 function repairHeader(damaged: string, sound: string): void {
   const header = fs.readFileSync(sound).subarray(0, HEADER_BYTES);
@@ -122,7 +122,7 @@ function repairHeader(damaged: string, sound: string): void {
   fs.writeFileSync(damaged, header, { flag: 'r+' });
 }
 
-/** Copies ever longer runs of rows while that works, and shorter ones round each place where it does not. */
+/** Copies a table in runs of rows. The runs grow while copying works, and shrink around each damaged place. */
 function copyReadableRows(database: Database, table: string): void {
   // A store of an earlier version lacks some tables and columns.
   const sql = "SELECT group_concat(name) AS names FROM pragma_table_info(?, 'old')";

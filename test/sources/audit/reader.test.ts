@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { adviceFor } from '../../../src/sources/audit/advice.ts';
+import { adviseOnLog } from '../../../src/sources/audit/advice.ts';
 import { makeEvent } from '../../../src/sources/audit/events.ts';
 import { newReaderState, readRecords } from '../../../src/sources/audit/reader.ts';
 import { splitRecords } from '../../../src/sources/audit/records.ts';
@@ -256,7 +256,7 @@ describe('other formats', () => {
     const advice = (fields) => {
       const state = newReaderState();
       readRecords([JSON.stringify(payload('PostToolUse', fields))], state, { base: null, session: null });
-      return adviceFor(state.tally);
+      return adviseOnLog(state.tally);
     };
     expect(advice({ tool_name: 'Read', tool_input: { file_path: CART } })).toBeNull();
     expect(advice({ tool_input: { file_path: CART } })).toMatch(/no times and no content/);

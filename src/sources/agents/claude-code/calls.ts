@@ -42,7 +42,7 @@ export class Calls {
   addCall(id: string, record: Fields, call: OpenCall): void {
     const isAnnouncement = record.type === 'call-started';
     if (isAnnouncement && this.open.has(id)) return;
-    // A record that is written twice finds no remarks left the second time.
+    // A call whose record is written twice keeps the remarks that it took the first time, since none are left by now.
     if (!call.remarks?.length) call.remarks = this.open.get(id)?.remarks;
     const place = this.early.get(id);
     if (place && !isAnnouncement) {
@@ -90,7 +90,7 @@ export class Calls {
     if (!use || name === null) return null;
     const block = result && resultIn(result.record, id);
     const outcome = block ? outcomeOf(result.record, block) : 'unknown';
-    // A record has room for the details of one result only.
+    // A record has one `toolUseResult`, so that field is used only when the record holds one result.
     const details = result && blocksOf(result.record, 'tool_result').length === 1 ? result.record.toolUseResult : null;
     const { trails } = this.state;
     const { kind, tool, path, text, edits, observed, unreadable } = describeCall({

@@ -98,7 +98,7 @@ export function parseTime(value: unknown): number | null {
 
 /**
  * Makes events of what a reader finds in a log, given in order: it joins calls to their results, and gives each event
- * the words that led to it. The ids of prompts and calls get the agent's in front, so that two agents never share one.
+ * the words that led to it. The agent's id goes in front of each prompt's and call's id, so that agents share no ids.
  */
 export class Conversation<State extends Context = Context> {
   readonly context: State;

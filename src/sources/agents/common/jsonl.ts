@@ -23,8 +23,8 @@ export interface LineLog {
 }
 
 /**
- * The start of the latest turn. Open calls and remarks hold text, which a cursor must not. So reading resumes by going
- * through that turn again without reporting its events.
+ * The start of the latest turn. A cursor must hold no text, so it cannot keep open calls and remarks. Reading
+ * therefore resumes by going through that turn again without reporting its events.
  */
 export interface ResumePoint<State> {
   offset: number;

@@ -51,7 +51,7 @@ export function readResult(action: Action, data: Fields, cwd: string | null): Om
   const landed = listOf(data.fileEdits).map((file) => pathIn(file.path, cwd));
   if (landed.length === 0 || action.kind === 'shell') {
     const feedback = /\bfeedback: (.+)/is.exec(textOf(fieldsOf(data.error).message) ?? '')?.[1];
-    return { outcome, words: outcome === 'denied' ? feedback : text, ...shownBy(action, text) };
+    return { outcome, words: outcome === 'denied' ? feedback : text, ...readShownText(action, text) };
   }
   // An unknown tool has written a file. An edit with no files is counted as unreadable.
   if (action.kind !== 'edit') return { outcome, action: { kind: 'edit', files: [] } };
@@ -65,7 +65,7 @@ function rangeOf(value: unknown): LineRange | undefined {
   return start ? { start, limit: end && end > 0 ? end - start + 1 : null } : undefined;
 }
 
-function shownBy(action: Action, text: string | null): Pick<Result, 'output' | 'viewOf'> {
+function readShownText(action: Action, text: string | null): Pick<Result, 'output' | 'viewOf'> {
   if (text === null) return {};
   if (action.kind === 'shell') return { output: EXIT_NOTICE.test(text) ? text.replace(EXIT_NOTICE, '') : null };
   return action.kind === 'read' ? { viewOf: () => viewOfFile(text, action.range) } : { output: text };

@@ -17,7 +17,7 @@ const IN_WORDS = /^\w+, (\w+ \d+, \d{4}), (\d+:\d\d(?:\s[AP]M)?) \(UTC(?:([+-])(
  * Returns the session and the subagent that a transcript belongs to. A subagent's transcript lies in its session's
  * folder.
  */
-export function ownersOf(path: string): { session: string; subagent: string | null } {
+export function findTranscriptOwners(path: string): { session: string; subagent: string | null } {
   const own = basename(path, extname(path));
   const isSubagents = basename(dirname(path)) === 'subagents';
   return isSubagents ? { session: basename(dirname(dirname(path))), subagent: own } : { session: own, subagent: null };
@@ -66,7 +66,7 @@ function toProjectName(path: string): string {
  */
 export function findStart({ path, file }: LineLog): number {
   if (typeof file !== 'number') return 1;
-  const hasOwnFolder = basename(dirname(path)) === ownersOf(path).session;
+  const hasOwnFolder = basename(dirname(path)) === findTranscriptOwners(path).session;
   const { birthtimeMs, mtimeMs } = fs.fstatSync(file);
   const made = hasOwnFolder ? statIfThere(dirname(path))?.birthtimeMs : undefined;
   return Math.floor(Math.min(mtimeMs, birthtimeMs || mtimeMs, made || mtimeMs));

@@ -5,7 +5,7 @@ import { type Context, type Conversation, newContext, parseTime } from '../commo
 import { makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
 import { contentText } from '../common/texts.ts';
 import { readCall } from './calls.ts';
-import { findProject, findStart, ownersOf, parseStamp } from './place.ts';
+import { findProject, findStart, findTranscriptOwners, parseStamp } from './place.ts';
 
 interface State extends Context {
   /**
@@ -54,7 +54,7 @@ function readRecord(conversation: Conversation<State>, record: Fields, path: str
   if (record.type === 'turn_ended') conversation.reportStop(state.time);
   const { content } = fieldsOf(record.message);
   if ((role !== 'user' && role !== 'assistant') || content === undefined) return;
-  Object.assign(state, ownersOf(path));
+  Object.assign(state, findTranscriptOwners(path));
   if (role === 'assistant' && state.lastRole === role) state.continuations++;
   state.lastRole = role;
   const calls = listOf(content).filter((block) => block.type === 'tool_use');

@@ -68,7 +68,7 @@ export function outputOf({ result }: Fields): string {
 }
 
 /** Returns what a finished call showed of files. An edit shows the text that it left. */
-export function shownBy(call: Fields, action: Action): Pick<Result, 'output' | 'viewOf'> {
+export function readShownText(call: Fields, action: Action): Pick<Result, 'output' | 'viewOf'> {
   const text = outputOf(call);
   if (action.kind === 'read') return { viewOf: () => viewOfFile(text) };
   if (action.kind === 'shell') {

@@ -7,7 +7,7 @@ import { type EventSink, type LogReader, type ReadResult, UNKNOWN_FORMAT } from 
 import { pathIn } from '../common/actions.ts';
 import { type Context, Conversation, newContext, parseTime } from '../common/conversation.ts';
 import { type LineFormat, makeJsonLinesReader, type ResumePoint, wholeLogResult } from '../common/jsonl.ts';
-import { outcomeOf, outputOf, readAction, shownBy, toolOf } from './calls.ts';
+import { outcomeOf, outputOf, readAction, readShownText, toolOf } from './calls.ts';
 
 const MAX_DOCUMENT_BYTES = 2 ** 28;
 /**
@@ -125,7 +125,7 @@ class Chat {
     if (open && started !== null) conversation.reportLaunch(started, nameOf(fieldsOf(call.args).agent_name), open);
     const ended = parseTime(call.timestamp);
     const words = action.kind === 'question' ? outputOf(call) : null;
-    conversation.close(key, { outcome, ended, action, words, ...shownBy(call, action) });
+    conversation.close(key, { outcome, ended, action, words, ...readShownText(call, action) });
     if (tool === 'complete_task') conversation.reportStop(ended ?? time);
   }
 }

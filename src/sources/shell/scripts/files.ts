@@ -68,7 +68,7 @@ function findGlobs(mentions: Mention[]): string[] {
  * Assigns each text to files. A text is for the file that is named beside it, or else for the files that are named
  * around it. A file that gets no text in this way gets all the texts that are not plainly for another file.
  */
-export function shareOutTexts(files: NamedFiles, texts: Mention[]): Map<string, Mention[]> {
+export function assignTextsToFiles(files: NamedFiles, texts: Mention[]): Map<string, Mention[]> {
   const fileOf = new Map([...files].flatMap(([file, mentions]) => mentions.map((one) => [one, file] as const)));
   const places = [...fileOf.keys()].sort((a, b) => a.order - b.order);
   const byStatement = groupBy(places, ({ statement }) => statement);

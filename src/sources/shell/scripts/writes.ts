@@ -6,7 +6,7 @@ import { groupBy, unique } from '../../../util/collections.ts';
 import { isSpacePattern, unescapePattern, withoutLinesOf } from '../sought.ts';
 import { HOLE, isLiteral, listLiteralPieces, resolveEscapes } from '../words.ts';
 import { isFileName } from './file-names.ts';
-import { findWriteModes, findWrittenFiles, type NamedFiles, shareOutTexts } from './files.ts';
+import { assignTextsToFiles, findWriteModes, findWrittenFiles, type NamedFiles } from './files.ts';
 import { findMentions, type Mention } from './mentions.ts';
 import { outlineScript, type ScriptInput, type ScriptLanguage } from './outline.ts';
 
@@ -64,7 +64,7 @@ export function readScript(
   const known = new Map(pieces.map((file) => [file, input.read(file)]));
   if ([...known.values()].some(isLiteral))
     script = analyze(source, language, { ...input, read: (file) => known.get(file) ?? HOLE }, editedFiles);
-  const writes = [...shareOutTexts(script.files, script.texts)].flatMap(([file, texts]) =>
+  const writes = [...assignTextsToFiles(script.files, script.texts)].flatMap(([file, texts]) =>
     describeWrites(file, texts, script).map((content) => ({ file, content })),
   );
   const isExplained = writes.length > 0 && writes.every(({ file }) => isLiteral(file));
