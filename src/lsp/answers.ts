@@ -41,7 +41,7 @@ export function inlayHints(view: View, { start, end }: Range): InlayHint[] {
 }
 
 export function fileLines(view: View): FileLines {
-  const runs = groupRuns(view).map(({ start, end, verdict }): Run => ({ start, end, ...authorOf(verdict) }));
+  const runs = groupRuns(view).map(({ start, end, verdict }): Run => ({ start, end: end + 1, ...authorOf(verdict) }));
   return { version: view.version, runs, summary: printable(view.summary) };
 }
 

@@ -112,7 +112,7 @@ export class OpenFile {
   }
 
   dispose(): void {
-    this.#closing.abort();
+    this.#closing.abort(new UserError('the file was closed', ''));
   }
 
   #hasChanged(): boolean {
@@ -148,15 +148,9 @@ export class OpenFile {
     const state = readState(source, this.document);
     const isSavedCurrent = state === this.#state && !this.#isOutdated;
     this.#isOutdated = false;
-    const controller = new AbortController();
-    const abort = (): void => controller.abort(new UserError('the file was closed', ''));
-    const timer = setTimeout(
-      () =>
-        controller.abort(new UserError(`there was no answer in ${MAX_SECONDS} seconds`, 'Save the file to try again.')),
-      MAX_SECONDS * 1000,
-    );
-    this.#closing.signal.addEventListener('abort', abort);
-    if (this.#closing.signal.aborted) abort();
+    const timeout = new AbortController();
+    const tooSlow = new UserError(`there was no answer in ${MAX_SECONDS} seconds`, 'Save the file to try again.');
+    const timer = setTimeout(() => timeout.abort(tooSlow), MAX_SECONDS * 1000);
     try {
       if (!source) throw new UserError('this document is not a file', '');
       if (!state && source.isEditable)
@@ -164,7 +158,7 @@ export class OpenFile {
       if (this.document.lineCount > MAX_LINES)
         throw new UserError(`the file has over ${grouped(MAX_LINES)} lines`, '`cc-blame FILE` has no such limit.');
       const { engine } = this.#services;
-      const { signal } = controller;
+      const signal = AbortSignal.any([this.#closing.signal, timeout.signal]);
       const { root } = await engine.ask('place', { folder: path.dirname(source.path), path: source.path }, signal);
       const request = { ...source, folder: root ?? path.dirname(source.path) };
       if (!isSavedCurrent) this.#saved.unshift(await engine.ask('annotate', request, signal));
@@ -180,7 +174,6 @@ export class OpenFile {
       this.#problem = `No blame: ${messageOf(error)}. ${isExpected ? error.hint : 'The log has more.'}`.trim();
     } finally {
       clearTimeout(timer);
-      this.#closing.signal.removeEventListener('abort', abort);
       this.#state = state;
     }
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
-import { statIfThere } from '../util/fs.ts';
+import { stampOf } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
 
 /** Where a document's text comes from. */
@@ -37,10 +37,8 @@ export function parseSource(uri: string): Source | null {
  */
 export function readState(source: Source | null, document: TextDocument): string {
   if (!source?.isEditable) return document.getText();
-  const stats = statIfThere(source.path);
-  return stats
-    ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs, findEnclosingRepository(canonicalPath(source.path))].join()
-    : '';
+  const stamp = stampOf(source.path);
+  return stamp && `${stamp} ${findEnclosingRepository(canonicalPath(source.path))}`;
 }
 
 function realPath(file: string): string {

@@ -1,6 +1,7 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Annotation, BlamedLine } from '../engine/index.ts';
 import { followUnsaved, typedBy } from '../engine/unsaved.ts';
+import { groupIntoRuns, type Run } from '../model/contributors.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { summarizeFile } from '../render/servers/editor.ts';
 
@@ -16,13 +17,6 @@ export interface View {
   hasMoves: boolean;
   /** A summary of the file's authors or, if there are no lines, the reason why. */
   summary: string;
-}
-
-/** Lines `start` up to `end` have one verdict. */
-export interface ViewRun {
-  start: number;
-  end: number;
-  verdict: Verdict;
 }
 
 export function buildView(document: TextDocument, saved: readonly Annotation[], isEditable: boolean): View {
@@ -60,13 +54,8 @@ export function emptyView({ version }: TextDocument, summary: string): View {
   return { version, texts: [], lines: [], typed: null, hasMoves: false, summary };
 }
 
-export function groupRuns({ lines, typed }: View): ViewRun[] {
-  const runs: ViewRun[] = [];
-  for (const [index, line] of lines.entries()) {
-    const verdict = line?.verdict ?? typed;
-    const last = runs.at(-1);
-    if (last?.verdict === verdict && last.end === index) last.end++;
-    else if (verdict) runs.push({ start: index, end: index + 1, verdict });
-  }
-  return runs;
+/** Groups the lines that have a verdict into runs. A run's `start` and `end` both count from 0 and lie inside it. */
+export function groupRuns({ lines, typed }: View): Run<unknown>[] {
+  const judged = lines.map((line, number) => ({ number, verdict: line?.verdict ?? typed }));
+  return groupIntoRuns(judged.filter((line): line is { number: number; verdict: Verdict } => line.verdict !== null));
 }
