@@ -1,10 +1,12 @@
 // Runs the program from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { Script } from 'node:vm';
 import { BUILD } from '../util/build.ts';
 import { environmentOf } from '../util/environment.ts';
+import { attempt } from '../util/errors.ts';
 import { replaceFile } from '../util/replace-file.ts';
 import { isCommand } from './command-names.ts';
 
@@ -28,20 +30,12 @@ function loadPart(part: string): unknown {
   const file = `${folder}/${BUILD}-${process.version}-${process.arch}-${part}-${isCommand(first) ? first : 'blame'}`;
   // `compileFunction` would not do, because it gives its compiled code only before anything has run.
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
-  const script = new Script(source, { filename, cachedData: readCompiled(file) });
+  const script = new Script(source, { filename, cachedData: attempt(() => readFileSync(file)) ?? undefined });
   const load = (name: string): unknown => (name.startsWith('./') ? loadPart(basename(name, '.cjs')) : require(name));
   const own = { exports: {} };
   script.runInThisContext()(own.exports, load, own, filename, __dirname);
   parts.set(part, { exports: own.exports, script, file });
   return own.exports;
-}
-
-function readCompiled(file: string): Buffer | undefined {
-  try {
-    return readFileSync(file);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A part that is new to the command also calls functions of the other parts for the first time, so all are saved. */

@@ -37,14 +37,15 @@ export function showWithoutPager(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(''));
 }
 
-/** Prints one JSON value on one line. */
-export function showJson(value: unknown): void {
+/** Prints each value as JSON on a line of its own. */
+export function showJson(...values: unknown[]): void {
+  const json = values.map((value) => `${JSON.stringify(value)}\n`).join('');
   // JSON.stringify leaves these control characters unescaped, and terminals obey them.
-  const text = JSON.stringify(value).replace(
+  const text = json.replace(
     /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(text);
 }
 
 /** Prints a result that has the fields of its command's JSON: as JSON if that was asked for, and otherwise as text. */

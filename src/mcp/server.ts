@@ -72,8 +72,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     async ({ path: given, line, end = line, trace }, { folder, path }, ask) => {
       if (trace !== undefined) return renderWhyAnswer(await ask('why', { folder, trace }));
       if (!given || !line || !end) throw new UserError('no line was named', 'Give `path` and `line`, or a `trace`.');
-      const range = checkRange(line, end);
-      return renderWhyAnswer(await ask('why', { folder, places: [`${path}:${range.start}-${range.end}`] }));
+      return renderWhyAnswer(await ask('why', { folder, places: [`${path}:${formatRange(line, '-', end)}`] }));
     },
   );
   addTool(
@@ -83,8 +82,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
     async ({ line, end }, { folder, path }, ask) => {
       if (fs.statSync(path, { throwIfNoEntry: false })?.isDirectory())
         throw new UserError(`${path} is a folder`, 'Name one file in it.');
-      const range = line || end ? checkRange(line ?? 1, end ?? line ?? 1) : null;
-      const ranges = range ? [`${range.start},${range.end}`] : [];
+      const ranges = line || end ? [formatRange(line ?? 1, ',', end ?? line ?? 1)] : [];
       const { files, contributors, evidence } = await ask('blame', {
         folder,
         paths: [path],
@@ -115,9 +113,9 @@ export function createServer(engine: EngineThread, start: string): McpServer {
   return server;
 }
 
-function checkRange(start: number, end: number): { start: number; end: number } {
+function formatRange(start: number, separator: string, end: number): string {
   if (end < start) throw new UserError('`end` is before `line`', 'Swap them.');
-  return { start, end };
+  return `${start}${separator}${end}`;
 }
 
 function success(text: string): CallToolResult {

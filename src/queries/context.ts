@@ -1,19 +1,20 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Cache } from '../cache/cache.ts';
+import { openGate, userGate } from '../gate/gate.ts';
 import { findRepository, isOff, readConfig } from '../git/repository.ts';
 import { ingest, type LogPlaces } from '../ingest/ingest.ts';
 import type { IngestOptions } from '../ingest/options.ts';
 import type { Reader } from '../model/reader.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
-import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
+import { isInRepository, openSnapshot, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { isRunByAgent } from '../sources/agents/index.ts';
 import { closeCheckpointStores } from '../store/checkpoints.ts';
 import { openStore } from '../store/open.ts';
 import { unique } from '../util/collections.ts';
 import { type Environment, expandHome, type Variables } from '../util/environment.ts';
 import { UserError } from '../util/errors.ts';
-import { openSnapshotFor } from './reader.ts';
+import { findWithheld } from './reader.ts';
 
 export interface EngineOptions {
   /** The environment of the engine and of git. Defaults to the process's own. */
@@ -60,14 +61,12 @@ export class Context {
     // Ingestion never yields, so git is given a turn to start first.
     const ingesting = setImmediate().then(() => this.ingest(location, request.hurried));
     const [found, storage] = await Promise.all([location, ingesting]);
+    const { reader, warn } = this;
+    const { repository, config } = found;
     const { environment } = this.logLocations(found);
-    return openSnapshotFor(this.reader, {
-      repository: found.repository,
-      config: found.config,
-      environment,
-      warn: this.warn,
-      ...storage,
-    });
+    const snapshot = await openSnapshot({ repository, config, environment, warn, ...storage, gate: userGate(reader) });
+    if (reader.kind === 'user') return snapshot;
+    return { ...snapshot, gate: await openGate(reader, snapshot, await findWithheld(reader, environment)) };
   }
 
   /** Opens a snapshot for a question that needs a repository, and throws outside one. */

@@ -1,19 +1,7 @@
-import { openGate, userGate } from '../gate/gate.ts';
 import type { Reader } from '../model/reader.ts';
-import { openSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
 import { unique } from '../util/collections.ts';
 import { findEnclosingRepository } from '../util/enclosing-repository.ts';
 import type { Environment } from '../util/environment.ts';
-
-/** Opens a snapshot whose gate is the reader's. */
-export async function openSnapshotFor(
-  reader: Reader,
-  parts: Omit<Parameters<typeof openSnapshot>[0], 'gate'>,
-): Promise<Snapshot> {
-  const snapshot = await openSnapshot({ ...parts, gate: userGate(reader) });
-  if (reader.kind === 'user') return snapshot;
-  return { ...snapshot, gate: await openGate(reader, snapshot, await findWithheld(reader, snapshot.environment)) };
-}
 
 /** Makes a function that tells, of an absolute path, whether the reader may see none of that file's text. */
 export async function findWithheld(reader: Reader, environment: Environment): Promise<(path: string) => boolean> {

@@ -14,6 +14,7 @@ import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
 import { unique } from '../util/collections.ts';
+import { attempt } from '../util/errors.ts';
 import { rankContributors } from './contributors.ts';
 import { resolveBlameOptions } from './selection.ts';
 
@@ -102,13 +103,7 @@ function mayPrepare({ repository, config }: RepoSnapshot): boolean {
 
 /** Reads the files that are text, and skips any that cannot be read. */
 function readTargets(snapshot: RepoSnapshot, paths: string[]): TextTarget[] {
-  return paths.flatMap((path) => {
-    try {
-      return readTextTarget(snapshot, path) ?? [];
-    } catch {
-      return [];
-    }
-  });
+  return paths.flatMap((path) => attempt(() => readTextTarget(snapshot, path)) ?? []);
 }
 
 async function listEditedNames(snapshot: RepoSnapshot): Promise<Set<string>> {

@@ -113,7 +113,7 @@ async function publish(
     tips: await findTips(snapshot, remote, state, inHook),
     done: new Set(carriesOn ? progress.done : []),
     lastEdit: carriesOn ? progress.lastEdit : 0,
-    lastEvent: carriesOn ? (progress.lastEvent ?? 0) : 0,
+    lastEvent: carriesOn ? progress.lastEvent : 0,
     paths: published.files.map(({ path }) => path),
     deadline,
     isDryRun: dryRun,

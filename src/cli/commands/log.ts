@@ -94,11 +94,7 @@ async function follow(query: Omit<LogRequest, 'folder'>, options: Options): Prom
 }
 
 function showEvents(events: Activity[]): void {
-  for (const batch of chunks(events, LINES_PER_WRITE)) {
-    process.stdout.cork();
-    for (const event of batch) showJson(eventJson(event));
-    process.stdout.uncork();
-  }
+  for (const batch of chunks(events, LINES_PER_WRITE)) showJson(...batch.map(eventJson));
 }
 
 function parseText(text: string): string {

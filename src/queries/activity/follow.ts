@@ -29,7 +29,7 @@ export async function* follow(
   // filtered out.
   for (let round = 0; round === 0 || !request.signal.aborted; round++) {
     const { scope, query } = await openLog(context, request);
-    const { store, environment, config } = scope.snapshot;
+    const { store, config } = scope.snapshot;
     const after = lastRow(store);
     const found =
       round === 0
@@ -41,10 +41,8 @@ export async function* follow(
       shown.filter(({ id }) => !yielded.has(id)),
     );
 
-    const locations = context.logLocations({ ...scope.snapshot, folder: request.folder });
     const ingestOptions = {
-      ...locations,
-      environment,
+      ...context.logLocations({ ...scope.snapshot, folder: request.folder }),
       keepsReplies: async () => keepsReplies(config),
       skippedAgents: async () => skippedAgents(config),
       warn,

@@ -1,5 +1,6 @@
 import type { EventKind } from '../../model/event.ts';
 import { type Activity, type ActivityFilter, findActivity, listAllPaths } from '../../store/activity.ts';
+import { expandHome } from '../../util/environment.ts';
 import { canonicalPath } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
@@ -65,7 +66,7 @@ type Narrowing = Pick<ActivityFilter, 'after' | 'ids' | 'holding' | 'limit'>;
 const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 
 /** Finds the events that a query asks for, oldest first. `only` narrows them down further. */
-export function findLog(scope: Scope, query: LogQuery, only: Narrowing = {}): Activity[] {
+export function findLog(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {
   const { grep } = query;
   const events = findEvents(scope, query, only);
   return grep === undefined ? events : events.map((event) => addMatches(scope.snapshot, event, grep));
@@ -123,13 +124,8 @@ function makeEventMatcher(
     if (writes.some((write) => matches(write.path))) return true;
     if (kind !== 'shell' || literal === '' || !text?.includes(literal)) return false;
     const words = text.split(/[\s"'`;|&<>()=,]+/).filter((word) => word.includes(literal) && !word.includes('://'));
-    return words.some((word) =>
-      matches(
-        canonicalPath(
-          word.replace(/^(?:~|\$HOME)(?=\/)/, () => scope.snapshot.environment.home),
-          cwd ?? scope.root,
-        ),
-      ),
-    );
+    const { home } = scope.snapshot.environment;
+    const paths = words.map((word) => expandHome(word.replace(/^\$HOME(?=\/)/, '~'), home));
+    return paths.some((named) => matches(canonicalPath(named, cwd ?? scope.root)));
   };
 }

@@ -1,4 +1,4 @@
-import { agentName, isAgent } from '../../model/agent.ts';
+import { agentName } from '../../model/agent.ts';
 import { isGuess } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { blameFiles } from '../../pipeline/blame-files.ts';
@@ -31,7 +31,7 @@ export async function findConcerns(
   snapshot: RepoSnapshot,
   base: string | null,
   changes: BlamedChange[],
-  { isQuick = false, isOwn = isAgent as Picker } = {},
+  { isQuick, isOwn }: { isQuick?: boolean; isOwn: Picker },
 ): Promise<Map<BlamedChange, Concern[]>> {
   const files = changes.filter((file) => ownVerdicts(file, isOwn).length);
   const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files, isOwn);

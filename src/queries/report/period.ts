@@ -88,8 +88,8 @@ export async function period(context: Context, request: PeriodRequest): Promise<
   const { counted, generated } =
     request.session === undefined ? lines : await keepSession(snapshot, request.folder, request.session, lines);
 
-  const keys = new Map<Verdict, { key: string | null }>();
-  const keyOf = (verdict: Verdict): string | null => getOrInsert(keys, verdict, () => ({ key: KEYS[by](verdict) })).key;
+  const keys = new Map<Verdict, string | null>();
+  const keyOf = (verdict: Verdict): string | null => getOrInsert(keys, verdict, () => KEYS[by](verdict));
   const surviving = groupBy(counted.surviving, keyOf);
   const groups = [...groupBy(counted.written, keyOf)].map(([key, written]) => ({
     key,

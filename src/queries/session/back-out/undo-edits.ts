@@ -106,7 +106,7 @@ export class UndoEdits {
       ? locateHunk(this.#table, this.draft.lines, { start: (hunk?.start ?? 0) + 1, lines: rows })
       : null;
     if (!found?.isWhole) {
-      const isOwn = (one: DraftLine): boolean => one.index === undefined || this.#verdictOn(one)?.edit?.id === edit.id;
+      const isOwn = (one: DraftLine): boolean => one.index === undefined || this.verdictOn(one)?.edit?.id === edit.id;
       return this.draft.lines.slice(start, end).some(isOwn);
     }
     const changed = found.bounds[0] + rows.findIndex((row) => row[0] !== ' ');
@@ -220,12 +220,11 @@ export class UndoEdits {
     return removed.some(({ normalized }) => !known.includes(normalized));
   }
 
-  #verdictOn({ index }: DraftLine): Verdict | undefined {
-    return index === undefined ? undefined : this.#change.verdicts.added(index);
-  }
+  readonly verdictOn = ({ index }: DraftLine): Verdict | undefined =>
+    index === undefined ? undefined : this.#change.verdicts.added(index);
 
   #isOwn(one: DraftLine): boolean {
-    const verdict = this.#verdictOn(one);
+    const verdict = this.verdictOn(one);
     return verdict !== undefined && this.#work.owns(verdict);
   }
 }

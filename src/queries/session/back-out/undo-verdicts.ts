@@ -17,10 +17,9 @@ import type { Work } from './work.ts';
  */
 export function undoByVerdicts(table: LineTable, change: SessionChange, work: Work, rest: UndoEdits): void {
   const { before, after, verdicts, edits } = change;
-  const { draft, undone, unplaced } = rest;
+  const { draft, undone, unplaced, verdictOn } = rest;
   const { lines } = draft;
-  const verdictOn = ({ index }: DraftLine): Verdict | undefined =>
-    index === undefined ? undefined : verdicts.added(index);
+
   const isOpen = (verdict: Verdict): boolean => work.owns(verdict) && !(verdict.edit && undone.has(verdict.edit.id));
   const openBefore = ({ removedBy }: DraftLine): Edit[] =>
     edits.slice(0, removedBy ? edits.indexOf(removedBy) : 0).filter(({ id }) => !undone.has(id));
