@@ -6,11 +6,11 @@ import { REDACTED } from '../model/edit.ts';
 import { describeConcerns, sortForReading } from '../render/review/concerns.ts';
 import { printable, truncate } from '../render/text.ts';
 
-/** GitHub keeps this many notices of one step. */
+/** GitHub shows no more than this many notices from one step. */
 const MAX_NOTICES = 10;
 const MAX_NAME_COLUMNS = 100;
 
-/** Marks each file to read first, at the first lines that an agent added to it. */
+/** Adds a notice to each file that a reviewer should read first, at the first lines that an agent added to it. */
 export function annotateConcerns({ files, concerns }: ReportResult): void {
   const notable = sortForReading(files, concerns).counted.filter(
     (file) => concerns.has(file) && !file.path.includes(REDACTED),

@@ -37,8 +37,8 @@ export async function writePage(
   }
   if (strays) warn(`left out ${count(strays, 'untracked file')} that no agent touched; name a file to include it`);
   if (output === '-') {
-    // The shell made the file of `--html - > blame.html`, and usually lets everyone read it.
-    // In a worker thread, stdout has no descriptor.
+    // With `--html - > blame.html` the shell creates the file, usually readable by everyone, so its mode is tightened
+    // here. In a worker thread, stdout has no descriptor.
     const { fd }: { fd?: number } = process.stdout;
     if (options.prompts && fd !== undefined && fs.fstatSync(fd).isFile())
       whileWriting('the page', () => fs.fchmodSync(fd, PRIVATE_MODE));

@@ -1,5 +1,4 @@
 // Runs the program from the compiled code of an earlier run, which halves the start-up. Node 20 cannot do that itself.
-
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
@@ -10,7 +9,10 @@ import { attempt } from '../util/errors.ts';
 import { replaceFile } from '../util/replace-file.ts';
 import { isCommand } from './command-names.ts';
 
-/** In a longer run V8 drops the code that started the program, and saving the rest would slow every later start. */
+/**
+ * After this much processor time V8 has dropped the start-up code, and saving what is left would slow every later
+ * start.
+ */
 const MAX_CPU_SECONDS_TO_SAVE = 2;
 
 const [first = '', ...rest] = process.argv.slice(2);
@@ -38,7 +40,10 @@ function loadPart(part: string): unknown {
   return own.exports;
 }
 
-/** A part that is new to the command also calls functions of the other parts for the first time, so all are saved. */
+/**
+ * Saves the compiled code of every part if any part had none. A newly loaded part calls functions of the other parts
+ * for the first time, so their saved code is incomplete too.
+ */
 function saveCompiled(): void {
   if ([...parts.values()].every(({ script }) => script.cachedDataRejected === false)) return;
   if (process.cpuUsage().user / 1e6 > MAX_CPU_SECONDS_TO_SAVE) return;
@@ -47,7 +52,7 @@ function saveCompiled(): void {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const name of readdirSync(folder)) if (isOfOtherBuild(name)) rmSync(`${folder}/${name}`, { force: true });
-    // V8 runs these bytes unchecked, so they must be whole before they get their name.
+    // V8 runs compiled code without checking it, so each file is written whole before it gets its name.
     for (const { script, file } of parts.values()) replaceFile(file, script.createCachedData(), { mode: 0o600 });
   } catch {
     // If the compiled code cannot be saved, commands only start more slowly.

@@ -33,8 +33,8 @@ export async function openGate(
 }
 
 /**
- * Decides whose words a reader may see. A page with prompts is for its owner alone, and gets them all. Any other reader
- * gets only those of this project.
+ * Decides which recorded words a reader may see. A page with prompts is for its owner alone, and gets every word. Any
+ * other reader gets only the words about this project.
  */
 async function findQuotable(
   reader: Reader,

@@ -79,7 +79,10 @@ function decideQuotable(session: PlacedEvent[]): [id: string, Quotable][] {
   });
 }
 
-/** Decides whose a turn is by the files that it touched. Returns null if it touched no file of any project. */
+/**
+ * Decides which project a turn belongs to, from the files that the turn touched. Returns null if no such file lies in a
+ * project.
+ */
 function findOwnerByFiles(turn: PlacedEvent[]): Owner | null {
   if (turn.some(writesHere)) return turn.some(({ written }) => written.includes('elsewhere')) ? 'mixed' : 'ours';
   if (turn.some((event) => event.cwd === 'elsewhere' || isElsewhere(event))) return 'theirs';
@@ -87,8 +90,8 @@ function findOwnerByFiles(turn: PlacedEvent[]): Owner | null {
 }
 
 /**
- * Decides whose a turn without files is. Its talk may be about the work before or after it, so both have to be this
- * project's.
+ * Decides which project a turn belongs to when the turn touched no files. The conversation may be about the previous
+ * work or the next, so both have to belong to this project.
  */
 function findOwnerOfTalk(turn: PlacedEvent[], owners: (Owner | null)[], index: number): Owner {
   const around = [owners.slice(0, index).findLast(Boolean), owners.slice(index).find(Boolean)].filter(Boolean);

@@ -7,7 +7,10 @@ type Fields = Record<string, unknown>;
 /** The fields that hold what people wrote about the code. All other text is redacted by the rules for code. */
 const PROSE = new Set(['subject', 'squashedSubjects', 'trailers', 'branch', 'message']);
 
-/** What stands in for these fields anywhere inside an object whose `path` or `oldPath` is a file for secrets. */
+/**
+ * These values replace the fields of the same names anywhere inside an object whose `path` or `oldPath` is a file for
+ * secrets.
+ */
 const WITHHELD: Fields = { text: '', hunks: [], command: null, content: { form: 'touch' } };
 
 /**
@@ -54,7 +57,8 @@ export function release<Result>(result: Result, { prompts, withholds }: Pick<Gat
   }
 
   /**
-   * Copies an object's fields. `text` is its redacted `text` field, if that was redacted together with its neighbours'.
+   * Copies an object and redacts its fields. For a line of a file, `text` is the line's text, already redacted together
+   * with the neighbouring lines.
    */
   function passFields(object: Fields, field: string, isInsideSecrets: boolean, text?: string): Fields {
     // A commit, known by its `subject`, is about many files, so it is not withheld along with one of them.
@@ -79,8 +83,8 @@ function isObject(value: unknown): value is Fields {
 }
 
 /**
- * Whether a value is a line of a file. Reasons and events have a `text` too, but also a `kind`, and theirs does not
- * continue in the next item.
+ * Whether a value is a line of a file. Reasons and events have a `text` too, but a secret cannot span two of them, and
+ * their `kind` field tells them apart from lines.
  */
 function isLine(value: unknown): value is Fields & { text: string } {
   return isObject(value) && typeof value.text === 'string' && !('kind' in value);

@@ -9,7 +9,9 @@ import { canonicalPath, isAbsolute, pathWithin } from '../util/paths.ts';
 /** `here` is in the reader's folders, `beside` is in the rest of the repository, and `elsewhere` is another project. */
 export type Side = 'here' | 'beside' | 'elsewhere';
 
-/** The sides of what an event wrote, of what it read or named in a command, and of the folder that it ran in. */
+/**
+ * Where an event worked: the sides of the paths that it wrote, of the paths that it read or named, and of its folder.
+ */
 export interface Sides {
   written: Side[];
   visited: Side[];
@@ -19,7 +21,7 @@ export interface Sides {
 }
 
 const SHELL_SEPARATORS = /[\s"'`;|&<>()=,]+/;
-/** Only these words of a command can lead out of its folder. */
+/** Matches the words of a command that can name a path outside the folder in which the command ran. */
 const OUTWARD_PATH = /^(?:\.\.|~|\$HOME|[A-Za-z]:)?[/\\]./;
 
 /** The hidden folders of a home folder belong to programs, also in a log that comes from another machine. */

@@ -19,7 +19,7 @@ export interface ViewLine {
   verdict: Verdict | null;
 }
 
-export function hover({ view, saved, verdict }: ViewLine, kind: MarkupKind): Hover | null {
+export function buildHover({ view, saved, verdict }: ViewLine, kind: MarkupKind): Hover | null {
   const isMarkdown = kind === 'markdown';
   if (verdict)
     return { contents: { kind, value: saved ? renderHover(saved, isMarkdown) : renderUnsavedHover(isMarkdown) } };
@@ -27,7 +27,7 @@ export function hover({ view, saved, verdict }: ViewLine, kind: MarkupKind): Hov
 }
 
 /** Puts a name at the end of each line where the author changes. */
-export function inlayHints(view: View, { start, end }: Range): InlayHint[] {
+export function buildInlayHints(view: View, { start, end }: Range): InlayHint[] {
   return groupRuns(view)
     .filter((run, index, runs) => {
       const before = runs[index - 1];
@@ -40,12 +40,12 @@ export function inlayHints(view: View, { start, end }: Range): InlayHint[] {
     }));
 }
 
-export function fileLines(view: View): FileLines {
+export function describeFileLines(view: View): FileLines {
   const runs = groupRuns(view).map(({ start, end, verdict }): Run => ({ start, end: end + 1, ...authorOf(verdict) }));
   return { version: view.version, runs, summary: printable(view.summary) };
 }
 
-export function lineDetails({ saved, verdict }: ViewLine, root: string | null): LineDetails | null {
+export function describeLine({ saved, verdict }: ViewLine, root: string | null): LineDetails | null {
   const resume = saved?.evidence?.resume;
   return (
     verdict && {
@@ -61,7 +61,7 @@ export function lineDetails({ saved, verdict }: ViewLine, root: string | null): 
 }
 
 /** The two sides of the edit behind a line, as far as it was recorded. */
-export function editTexts({ saved }: ViewLine): EditTexts | null {
+export function buildEditTexts({ saved }: ViewLine): EditTexts | null {
   if (!saved?.hunks.length) return null;
   const { hunks, place } = saved;
   const side = (some: string[][], leftOut: string): string[] =>

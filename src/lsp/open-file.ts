@@ -21,7 +21,7 @@ export interface Services {
   explainer: EngineThread;
   watches: Watches;
   warn(message: string): void;
-  /** Called when what the client was last told may no longer hold. */
+  /** Called when the verdicts that the client last received may be outdated. */
   onChange(): void;
 }
 
@@ -63,7 +63,8 @@ export class OpenFile {
    * for moved lines.
    */
   async view(): Promise<View> {
-    // Lines that Claude has just saved would pass for typed ones, and so would lines that were moved.
+    // Without a new blame, lines that Claude has just saved and lines that the user has moved would both count as
+    // typed.
     const isBehind = (): boolean => this.#hasChanged() || this.#currentView().hasMoves;
     if (this.#saved.length === 0 || isBehind()) await this.#loading;
     if (isBehind() || (this.#isOutdated && !this.#loading)) await this.#load();
@@ -101,8 +102,8 @@ export class OpenFile {
   }
 
   /**
-   * Attaches a reopened document. Without one, the file counts as closed: it still notes changes, but asks the engine
-   * nothing.
+   * Attaches the document of a file that was reopened. Called without a document, it marks the file as closed. A closed
+   * file still notes that its verdicts are outdated, but asks the engine nothing.
    */
   attach(document?: TextDocument): void {
     this.document = document ?? this.document;

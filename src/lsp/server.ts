@@ -15,7 +15,14 @@ import { version } from '../../package.json';
 import { EngineThread } from '../engine/thread.ts';
 import { USER } from '../model/reader.ts';
 import { printable } from '../render/text.ts';
-import { editTexts, fileLines, hover, inlayHints, lineDetails, type ViewLine } from './answers.ts';
+import {
+  buildEditTexts,
+  buildHover,
+  buildInlayHints,
+  describeFileLines,
+  describeLine,
+  type ViewLine,
+} from './answers.ts';
 import { Files } from './files.ts';
 import type { OpenFile } from './open-file.ts';
 import { CHANGED, EDIT, LINE, LINES, SESSION_LINES, type Settings } from './protocol.ts';
@@ -100,14 +107,16 @@ export function serve(connection: Connection): void {
       answer(await file.line(position.line, signal), file.root),
     );
 
-  connection.onHover(aboutLine((line) => hover(line, client.textDocument?.hover?.contentFormat?.[0] ?? 'plaintext')));
-  connection.languages.inlayHint.on(about(async (file, { range }) => inlayHints(await file.view(), range)));
+  connection.onHover(
+    aboutLine((line) => buildHover(line, client.textDocument?.hover?.contentFormat?.[0] ?? 'plaintext')),
+  );
+  connection.languages.inlayHint.on(about(async (file, { range }) => buildInlayHints(await file.view(), range)));
   connection.onRequest(
     LINES,
-    about(async (file) => fileLines(await file.view())),
+    about(async (file) => describeFileLines(await file.view())),
   );
-  connection.onRequest(LINE, aboutLine(lineDetails));
-  connection.onRequest(EDIT, aboutLine(editTexts));
+  connection.onRequest(LINE, aboutLine(describeLine));
+  connection.onRequest(EDIT, aboutLine(buildEditTexts));
   connection.onRequest(
     SESSION_LINES,
     about((file, { position }: TextDocumentPositionParams, signal) =>

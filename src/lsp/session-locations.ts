@@ -25,7 +25,7 @@ export async function findSessionLocations(
   );
   const inBuffer = async (one: OpenFile): Promise<Location[]> => {
     const { lines } = await one.view();
-    return locationsOf(
+    return toLocations(
       one.document.uri,
       lines.flatMap((line, at) => (line?.verdict.session === session ? at : [])),
     );
@@ -36,7 +36,7 @@ export async function findSessionLocations(
       const one = open.get(path);
       return one
         ? inBuffer(one)
-        : locationsOf(
+        : toLocations(
             pathToFileURL(path).href,
             numbers.map((number) => number - 1),
           );
@@ -44,7 +44,7 @@ export async function findSessionLocations(
   return (await Promise.all([inBuffer(file), ...others])).flat();
 }
 
-function locationsOf(uri: string, indexes: number[]): Location[] {
+function toLocations(uri: string, indexes: number[]): Location[] {
   return findConsecutiveRuns(indexes).map((run) => ({
     uri,
     // A character past the end of a line stands for its end.

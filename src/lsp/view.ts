@@ -9,11 +9,14 @@ import { summarizeFile } from '../render/servers/editor.ts';
 export interface View {
   version: number;
   texts: string[];
-  /** For each of `texts`, the saved line that it still is, or null. */
+  /** For each line of `texts`, the saved line that it matches, or null for a line that was typed since. */
   lines: (BlamedLine | null)[];
   /** The verdict on lines that are not saved. It is null for git's copy of a file, in which nobody types. */
   typed: Verdict | null;
-  /** Some lines were moved rather than typed. Only git can tell which of them a save would leave to their authors. */
+  /**
+   * Whether some lines were moved rather than typed. Only git can tell which moved lines would keep their authors once
+   * saved.
+   */
   hasMoves: boolean;
   /** A summary of the file's authors or, if there are no lines, the reason why. */
   summary: string;

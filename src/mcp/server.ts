@@ -55,7 +55,7 @@ export function createServer(engine: EngineThread, start: string): McpServer {
       async (input, call) => {
         const folders = findFolders(server, call, start);
         if (folders === null) return ROOTS_REQUIRED;
-        return run(input, folders, call.mcpReq.signal).then(success, failure);
+        return run(input, folders, call.mcpReq.signal).then(toSuccessResult, toFailureResult);
       },
     );
   };
@@ -118,11 +118,11 @@ function formatRange(start: number, separator: string, end: number): string {
   return `${start}${separator}${end}`;
 }
 
-function success(text: string): CallToolResult {
+function toSuccessResult(text: string): CallToolResult {
   return { content: [{ type: 'text', text }] };
 }
 
-function failure(error: unknown): CallToolResult {
+function toFailureResult(error: unknown): CallToolResult {
   if (!(error instanceof UserError)) throw error;
   return { isError: true, content: [{ type: 'text', text: printable(`${error.message}. ${error.hint}`) }] };
 }

@@ -35,7 +35,7 @@ export interface Annotation extends BlamedFile {
   evidence: EvidenceSummary;
   /** What `explain` needs to know about the file. */
   background: Background;
-  /** The store is on disk, so that any engine can `explain` the lines. */
+  /** Whether the store is on disk and not in memory. Only then can another engine `explain` the lines. */
   isStored: boolean;
   /** The answer is current while `watch` yields this stamp and the file is not saved again. */
   stamp: string;
@@ -95,7 +95,10 @@ async function chooseVersion({ repository }: Snapshot, target: Target, request: 
   return { ...target, bytes, modified, commit: null, isUnsaved: true, isStaged: true };
 }
 
-/** Git may call a line added that the edit shows as context. Failing a row with its text, any added row will do. */
+/**
+ * Finds the row of an edit that best shows a line. Git may count a line as added that the edit shows as context. When
+ * no row has the line's text, a row at or beside an addition is chosen.
+ */
 function findRow(hunks: string[][], line: string): EditRow {
   const rows = hunks.flatMap((texts, hunk) =>
     texts.map((text, row) => {

@@ -54,7 +54,7 @@ export class Context {
     this.#options = options;
   }
 
-  /** Ingests what is new, then fixes HEAD and the settings of the request's repository, or of the one at `otherRoot`. */
+  /** Ingests new evidence and opens a snapshot of the request's repository, or of the repository at `otherRoot`. */
   async snapshot(request: Request, otherRoot?: string): Promise<Snapshot> {
     // An inherited GIT_DIR is about the request's own folder only.
     const location = locate(otherRoot ?? request.folder, otherRoot !== undefined);
@@ -80,7 +80,7 @@ export class Context {
     location: Location | Promise<Location>,
     hurried = Boolean(this.environment.variables.GIT_INDEX_FILE),
   ): Promise<Storage> {
-    // A copy in memory serves one question. The next tries the disk again.
+    // A store that had to be copied into memory serves one question only, and the next question tries the disk again.
     if (!this.#storage?.store.persistent) this.#storage = undefined;
     const storage = this.storage();
     const { onIngestProgress } = this.#options;
@@ -105,7 +105,7 @@ export class Context {
   }
 
   /**
-   * Returns the store as it stands, with nothing more ingested. One that was deleted or replaced meanwhile is opened
+   * Returns the store and the cache without ingesting anything. A store that has been deleted or replaced is opened
    * anew.
    */
   storage(): Storage {

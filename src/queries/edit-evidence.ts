@@ -7,7 +7,7 @@ import { eventById } from '../store/events.ts';
 import { findSubagentChain, readsBefore, sessionById, startFolder } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
-import { titleOf, type Words } from './reasons.ts';
+import { readTitle, type Words } from './reasons.ts';
 
 /** What is known about the call behind a verdict. */
 export interface EditEvidence {
@@ -18,7 +18,10 @@ export interface EditEvidence {
   title: string | null;
   permissionMode: string | null;
   command: string | null;
-  /** Absolute paths read in that turn before the edit, in order. Null when the source does not tell, or nobody asked. */
+  /**
+   * The absolute paths that the edit's turn read before the edit, in order. Null when the source does not record reads,
+   * or when `withReads` was false.
+   */
   reads: string[] | null;
   /** The other paths that the session had read by then. */
   earlierReads: string[];
@@ -46,7 +49,7 @@ export function describeEdit(words: Words, edit: Edit, checkouts: readonly strin
   return {
     task: (gate.mayQuote(edit.event, 'task') && subagent?.task) || null,
     parents: parents.map(({ id, type }) => ({ id: unmarkId(id), type })),
-    title: titleOf(words, edit),
+    title: readTitle(words, edit),
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
     command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,

@@ -26,8 +26,8 @@ export function holdsEdit(verdicts: BlamedChange['verdicts'], edit: Edit): boole
 }
 
 /**
- * Finds the changes to the named files that hold any of the edits, and that lie neither behind `commit` nor, when that
- * is null, behind HEAD or on disk. The most lasting places come first.
+ * Finds the changes to `paths` that hold any of the edits and lie outside the history of `commit`. A null `commit`
+ * stands for HEAD together with the files on disk. Commits on branches come first in the result, and stashes last.
  */
 export async function findElsewhere(
   snapshot: RepoSnapshot,

@@ -36,12 +36,13 @@ export async function forget(context: Context, { folder, what, confirm }: Forget
   const isLast = 'session' in what && what.session === 'last';
   const selection = isLast
     ? { session: findSession(await openScope(await context.snapshot({ folder }), folder), 'last').id }
-    : await select(store, folder, what, context.logLocations(location).environment);
+    : await selectEvidence(store, folder, what, context.logLocations(location).environment);
   if (!(await confirm({ selection, amount: countEvidence(store, selection) }))) return null;
   const amount = forgetEvidence(store, selection);
   dropUnfinished(store, selection);
   cache.clear();
-  // The pre-push hook of an earlier `init --share` would skip a push that has no new commits, and so take nothing back.
+  // The pre-push hook that an earlier release installed skips a push with no new commits, so the forgotten evidence
+  // would stay published.
   if (location.repository && location.config.get(PUSH_HOOK_KEY.toLowerCase())?.at(-1) === 'true')
     await migrateSharing(context, location.repository, location.config);
   return amount;
@@ -60,7 +61,7 @@ function dropUnfinished(store: Store, selection: Selection): void {
   );
 }
 
-async function select(
+async function selectEvidence(
   store: Store,
   folder: string,
   what: ForgetRequest['what'],
@@ -104,6 +105,6 @@ function selectBefore(text: string): Selection {
   if (Number.isNaN(before) || !new Date(`${date}T00:00Z`).toISOString().startsWith(`${date}`)) {
     throw new UserError(`'${text}' is not a date`, 'Write it as 2026-12-25, or as 2026-12-25T09:30.');
   }
-  // A later time would also keep out work that has not been done yet.
+  // The time is capped at the present, because the store would otherwise refuse future work too.
   return { before: Math.min(before, Date.now()) };
 }

@@ -26,7 +26,7 @@ import { openScope } from './activity/scope.ts';
 import type { Context } from './context.ts';
 import { findElsewhere, holdsEdit, type Whereabouts } from './elsewhere.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { findPurposes, promptOf } from './reasons.ts';
+import { findPurposes, readPrompt } from './reasons.ts';
 import { type FileRequest, selectFiles } from './selection.ts';
 
 /**
@@ -62,7 +62,10 @@ export interface ChangeEntry {
   oldPath: string;
   /** Who touched the file last in this change. */
   verdict: Verdict;
-  /** With a search, only the lines that match. Without one they are only counted, and have no text. */
+  /**
+   * With a search, these lists hold only the matching lines. Without a search, they hold every changed line, but no
+   * text.
+   */
   added: { text: string; verdict: Verdict }[];
   removed: { text: string; verdict: Verdict }[];
 }
@@ -79,12 +82,15 @@ export interface History {
 export interface HistoryRequest extends FileRequest {
   path: string;
   search?: string;
-  /** Only so many of the latest edits that left something get their prompt and purpose. The default is every edit. */
+  /**
+   * How many edits get their prompt and purpose, counting from the latest and skipping failed, denied and overwritten
+   * ones. The default is every edit.
+   */
   explained?: number;
 }
 
 /** The changes and edits of one file or of several. */
-interface Found {
+interface ChangesAndEdits {
   changes: BlamedChange[];
   edits: { path: string; edit: Candidate }[];
 }
@@ -119,7 +125,7 @@ export async function history(
       ? [await findInFolder(snapshot, path, commit, sought)]
       : await Promise.all(targets.map((target) => findInFile(snapshot, target, sought)));
   const entries = await Promise.all(found.map((one) => listEntries(snapshot, commit, one, sought)));
-  // A change comes after the edits of the same second, and of the same save.
+  // Commit times are whole seconds, so a change is sorted after every edit of the same second.
   const timeOf = ({ type, time }: EditEntry | ChangeEntry): number =>
     type === 'change' ? endOfSecond(time) - 1 : time;
   const sorted = entries.flat().sort((a, b) => timeOf(a) - timeOf(b));
@@ -135,9 +141,9 @@ export async function history(
   };
 }
 
-async function findInFile(snapshot: Snapshot, target: Target, sought: Search): Promise<Found> {
+async function findInFile(snapshot: Snapshot, target: Target, sought: Search): Promise<ChangesAndEdits> {
   const { path, commit } = target;
-  const gather = (changes: BlamedChange[], edits: Edit[]): Found => ({
+  const gather = (changes: BlamedChange[], edits: Edit[]): ChangesAndEdits => ({
     changes,
     edits: sortEdits([...edits, ...changes.flatMap(({ verdicts }) => verdicts.edits)]).map((edit) => ({ path, edit })),
   });
@@ -145,7 +151,7 @@ async function findInFile(snapshot: Snapshot, target: Target, sought: Search): P
   const commits =
     isInRepository(snapshot) && tip ? await cachedLog(snapshot, logPaths, tip, [path], ['--follow', '-M']) : [];
   const refs = refsOfCommits(commits.map(({ id, files }) => ({ id, files: files.slice(0, 1) }))).reverse();
-  // A file that git once had, and now ignores, has begun a life of its own.
+  // A file that git once tracked and now ignores is judged as unversioned, apart from its old commits.
   const isIgnored = !refs.at(-1)?.after && (!refs.length || target.bytes) && (await isUnversioned(snapshot, target));
   const changes = isIgnored ? [...refs, refOfTarget(target, null, 'unversioned')] : refs;
   if (!isInRepository(snapshot) || (isIgnored && refs.length === 0))
@@ -169,13 +175,15 @@ async function findInFile(snapshot: Snapshot, target: Target, sought: Search): P
   );
 }
 
-/** Git finds the commits that may hold the text, so that no other has to be judged. */
+/**
+ * Searches a folder's history for a text. Git picks the commits that may hold the text, so no other commit is judged.
+ */
 async function findInFolder(
   snapshot: RepoSnapshot,
   folder: string,
   commit: string | null,
   sought: Search,
-): Promise<Found> {
+): Promise<ChangesAndEdits> {
   const { repository, store } = snapshot;
   const tip = commit ?? repository.head;
   const [commits, { nameOf }] = await Promise.all([
@@ -203,7 +211,7 @@ async function findInFolder(
 async function listEntries(
   snapshot: Snapshot,
   commit: string | null,
-  { changes, edits }: Found,
+  { changes, edits }: ChangesAndEdits,
   sought: Search,
 ): Promise<History['entries']> {
   const hits = edits.map((one) => ({ ...one, ...searchEdit(one.edit, sought) })).filter((one) => isHit(one, sought));
@@ -240,7 +248,7 @@ function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | u
     (entry) => ({ entry, edit: entry.edit, actor: 'claude', time: entry.time, commit: null, shared: null }) as const,
   );
   for (const [{ entry, edit }, purpose] of findPurposes(snapshot, subjects)) {
-    entry.prompt = getOrInsert(prompts, edit.prompt, () => promptOf(snapshot, { edit, shared: null }));
+    entry.prompt = getOrInsert(prompts, edit.prompt, () => readPrompt(snapshot, { edit, shared: null }));
     entry.purpose = purpose;
   }
 }
@@ -292,7 +300,7 @@ function searchEdit({ content }: Edit, sought: Search): Pick<EditEntry, 'added' 
   return { added: pick('+'), removed: pick('-') };
 }
 
-/** Whether the line at `index` lies in a place where the texts hold all that is sought, with its lines in their order. */
+/** Whether the line at `index` is part of an occurrence of the search text, which may span several lines. */
 function isPartOf(sought: Search, texts: readonly string[], index: number): boolean {
   if (sought.length <= 1) return (texts[index] ?? '').includes(sought[0] ?? '');
   const startsAt = (start: number): boolean =>

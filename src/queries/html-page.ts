@@ -13,7 +13,7 @@ import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
 import type { Context } from './context.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
-import { rememberChoice, type Words, wordsOf } from './reasons.ts';
+import { openWordsBehind, rememberChoice, type Words } from './reasons.ts';
 import { resolveBlameOptions, selectFiles } from './selection.ts';
 import { type Account, type Background, explainRun, listPieces, loadBackground, readMessages } from './why.ts';
 
@@ -58,7 +58,10 @@ export interface ExplainedPageFile extends Omit<BlamedFile, 'lines'> {
   /** Why the text of its lines is left out, if it is. */
   absence: 'secret' | 'large' | null;
   texts: string[];
-  /** The runs cover every line, in order. The lines of a run follow each other in their edit too, from `editRow` on. */
+  /**
+   * The runs cover every line of the file, in order. A run's lines are also consecutive rows of their edit, starting at
+   * `editRow`.
+   */
   runs: { count: number; account: PageAccount; editRow: BlamedLine['editRow'] }[];
   evidenceSince: Background['evidenceSince'];
 }
@@ -119,11 +122,11 @@ function addAccounts(
 ): void {
   const { lines, ...story } = explainRun(words, background, concat(runs.map((run) => run.lines)));
   const topic = `page ${hashOf(lines.map(({ text }) => text).join('\n'))}`;
-  const marks = rememberChoice(wordsOf(words, story.verdict), story.verdict, topic, () =>
+  const marks = rememberChoice(openWordsBehind(words, story.verdict), story.verdict, topic, () =>
     markNeededReasons(story, lines),
   );
   const conversation = narrowConversation(story.conversation, marks ?? '');
-  // No line of an absent text can be selected, so the page needs nothing that was said or done about one.
+  // When a file's text is left out, none of its lines can be selected, so the page needs no words or hunks for them.
   const hidden = absence && {
     ...NO_STORY,
     evidence: story.evidence && { ...story.evidence, command: null, task: null },

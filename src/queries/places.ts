@@ -86,7 +86,7 @@ export async function selectTrace(
     const status = path === null ? 'outside' : frame.line > (lengths.get(path) ?? 0) ? 'missing' : 'found';
     return { ...frame, status, path, candidates: [] };
   });
-  // Recursion repeats a frame, and a trace's heading repeats its first.
+  // Each frame is kept once, since recursion repeats frames, and a trace's heading often repeats the first frame.
   const frames = [...groupBy(located, ({ path, file, line }) => `${path ?? file}:${line}`).values()].map(
     (repeats) => repeats.find(({ name }) => name) ?? (repeats[0] as LocatedFrame),
   );
@@ -104,7 +104,10 @@ export async function selectTrace(
   return { frames, files: files.filter(({ ranges }) => ranges.length) };
 }
 
-/** Selects the file that has this path here, or else the one file of the repository whose path ends most like it. */
+/**
+ * Selects the file at the request's path. If there is none, it selects the repository's one file whose path has the
+ * most similar ending.
+ */
 async function selectNamedFile(
   context: Context,
   request: FileRequest & { path: string },

@@ -10,7 +10,7 @@ export interface PorcelainResult {
   file: BlamedFile;
   /** Git's own blame, or null for a file that is untracked, ignored or outside the repository. */
   records: LineRecord[] | null;
-  /** The verdicts that say something that the commit's author field does not. */
+  /** The verdicts that name a writer whom the commit's author field does not name. */
   beyondGit: Set<Verdict>;
   head: string | null;
 }

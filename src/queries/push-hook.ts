@@ -49,7 +49,7 @@ export async function pushHook(context: Context, request: PushHookRequest): Prom
   };
   if (request.stage === 'after') {
     const remote = takePendingPush(repository);
-    // The remote's URL may have changed since the note was left.
+    // The remote's URL may have changed since the pre-push hook noted the pending push.
     const urls = remote ? await listPushUrls(repository, remote.address) : [];
     return remote && urls.every((url) => isAgreed(repository, config, url)) ? publish(remote) : {};
   }
@@ -71,7 +71,7 @@ export async function pushHook(context: Context, request: PushHookRequest): Prom
   return awaited.length ? { awaited: formatRefUpdates(awaited) } : publish(remote);
 }
 
-/** Brings a set-up that has recorded no remote up to date, and gives the settings as they are then. */
+/** Records the agreed remote for a set-up from before that setting existed, and returns git's updated settings. */
 export async function migrateSharing(context: Context, repository: Repository, config: GitConfig): Promise<GitConfig> {
   if (hasRecordedRemote(config)) return config;
   await applyPlan(await planMigration(context.environment, repository));

@@ -34,7 +34,7 @@ type StoryOfEdit = Omit<Story, 'message' | 'pieces'> & { purpose: string | null 
 type Exchange = Pick<Story, 'editPath' | 'hunks'> & ReturnType<typeof readTurns>;
 
 /** Returns the words in the store that holds a verdict's edit, which for a checkpoint is not the user's own store. */
-export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Words {
+export function openWordsBehind(words: Words, { shared }: Pick<Verdict, 'shared'>): Words {
   const folder = shared?.checkpoint?.folder;
   if (!folder || folder === words.store.folder) return words;
   return { store: openCheckpointStore(words.store, folder), gate: words.gate };
@@ -47,7 +47,7 @@ export function wordsOf(words: Words, { shared }: Pick<Verdict, 'shared'>): Word
 export function findPurposes<One extends Subject>(own: Words, verdicts: readonly One[]): Map<One, string | null> {
   const purposes = new Map<One, string | null>();
   // A purpose is remembered in the store that has its edit.
-  for (const [store, group] of groupBy(verdicts, (verdict) => wordsOf(own, verdict).store)) {
+  for (const [store, group] of groupBy(verdicts, (verdict) => openWordsBehind(own, verdict).store)) {
     withRememberedChoices(store, (remember) => {
       const words = { store, gate: own.gate, remember };
       for (const one of group)
@@ -60,7 +60,10 @@ export function findPurposes<One extends Subject>(own: Words, verdicts: readonly
   return purposes;
 }
 
-/** Returns what `choose` makes of the words behind a verdict. Only what the user would get is remembered. */
+/**
+ * Returns the result of `choose`, remembered in the store under `topic`. Only a reader who may see all words uses the
+ * remembered result, since other readers' choices are made from fewer words.
+ */
 export function rememberChoice(
   { remember, gate }: Words,
   { edit, commit, actor }: Subject,
@@ -68,14 +71,15 @@ export function rememberChoice(
   choose: () => string | null,
 ): string | null {
   if (!remember || !gate.quotesAll || !edit?.session || actor === 'unknown') return choose();
-  // An edit whose text was moved to another file shows only the lines that were moved.
+  // An edit whose text was moved to another file shows only the moved lines there, so the moved copy needs a key of its
+  // own.
   const key = [edit.id, commit?.id, 'movedInto' in edit, topic].join();
   return remember(edit.session, key, commit, choose);
 }
 
 /** Loads an edit's purpose, and the conversation from which the reasons for any of its lines are picked. */
 export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
-  const words = wordsOf(own, verdict);
+  const words = openWordsBehind(own, verdict);
   const exchange = readExchange(words, verdict);
   const { editPath, hunks, turns, plan } = exchange;
   const purpose = findPurpose(words, verdict, () => exchange);
@@ -91,7 +95,7 @@ export function loadStory(own: Words, verdict: Subject): StoryOfEdit {
 function readEarlierPrompts(words: Words, { edit }: Subject, { turns, plan }: Exchange): Reason[] {
   const [session, first] = [edit?.session, turns.at(-1)?.[0]];
   if (!session || !first || !concat(turns).some(({ kind }) => kind === 'proposal')) return [];
-  // A line's exchange begins in one of the turns, or with the plan before them.
+  // The exchange behind a line can begin in any of the turns or at the plan, so the prompts before both are read.
   const recent = promptsBefore(words.store, session, first.time, MAX_TURNS + MAX_TURNS_TO_ORIGIN);
   const older = plan ? promptsBefore(words.store, session, plan.time, MAX_TURNS_TO_ORIGIN) : [];
   return keepQuotable(words, [...recent.filter(({ time }) => !plan || time >= plan.time), ...older]);
@@ -108,7 +112,7 @@ function findPurpose(words: Words, verdict: Subject, read: () => Exchange): stri
     const { turns, plan, finished = 0, ...code } = read();
     const [recent, older] = [turns.slice(finished).flat(), [plan ?? [], ...turns.slice(0, finished)].flat()];
     const own = actor === 'unknown' ? null : edit;
-    const [title, task] = [own && titleOf(words, own), own && taskOf(words, own)];
+    const [title, task] = [own && readTitle(words, own), own && readTask(words, own)];
     if (recent.length + older.length === 0 && title === null && task === null) return null;
     const subjects = commit ? [commit.subject, ...(commit.squashedSubjects ?? [])].map(words.gate.redactProse) : [];
     return choosePurpose({ recent, older, task, title, subjects, editPath: code.editPath, focus: focusOnEdit(code) });
@@ -116,18 +120,18 @@ function findPurpose(words: Words, verdict: Subject, read: () => Exchange): stri
 }
 
 /** Returns the description that the edit's subagent was started with. */
-export function taskOf({ store, gate }: Words, { subagent, event }: Edit): string | null {
+export function readTask({ store, gate }: Words, { subagent, event }: Edit): string | null {
   return (subagent && gate.mayQuote(event, 'task') && subagentById(store, subagent.id)?.task) || null;
 }
 
 /** Returns the title of an edit's session. */
-export function titleOf({ store, gate }: Words, { session, event }: Edit): string | null {
+export function readTitle({ store, gate }: Words, { session, event }: Edit): string | null {
   return (session && gate.mayQuote(event, 'title') && sessionById(store, session)?.title) || null;
 }
 
 /** Returns the first prompt of the turn behind a verdict, as it was typed. */
-export function promptOf(words: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
-  const { store, gate } = wordsOf(words, { shared });
+export function readPrompt(words: Words, { edit, shared }: Pick<Verdict, 'edit' | 'shared'>): string | null {
+  const { store, gate } = openWordsBehind(words, { shared });
   const own = edit?.prompt && gate.mayQuote(edit.prompt) && eventById(store, edit.prompt)?.text;
   return own || (gate.prompts && shared?.prompt ? gate.redactProse(shared.prompt) : null);
 }
@@ -139,8 +143,8 @@ export function promptOf(words: Words, { edit, shared }: Pick<Verdict, 'edit' | 
 function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'> & { finished?: number } {
   const { edit, shared, actor } = verdict;
   if (!edit || actor === 'unknown') {
-    const text = promptOf(words, { edit: null, shared }) ?? '';
-    return { turns: [[unwrapped({ kind: 'prompt', text, time: verdict.time })].filter(hasText)], plan: null };
+    const text = readPrompt(words, { edit: null, shared }) ?? '';
+    return { turns: [[unwrap({ kind: 'prompt', text, time: verdict.time })].filter(hasText)], plan: null };
   }
   const { session, prompt, time } = edit;
   const { store, gate } = words;
@@ -151,7 +155,7 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
     ({ kind, subagent }) => kind !== 'task' || subagent !== null,
   );
   const request = all.find(({ kind }) => kind === 'prompt');
-  // A subagent hears nothing of what is said above it after its start.
+  // Once a subagent has started, it does not hear what the user or its parent agents say.
   const started = (speaker && all.findLast((one) => one.subagent === speaker && one.kind === 'task')?.time) || time;
   const wasHeard = (one: ReasonInTurn): boolean =>
     one.subagent === speaker ? one.time <= time : above.has(one.subagent) && one.time <= Math.min(started, time);
@@ -169,14 +173,14 @@ function readTurns(words: Words, verdict: Subject): Omit<Conversation, 'earlier'
   const first = openingPrompt(store, session);
   const pasted = first && first.time < start && isPastedPlan(first.text) ? first : undefined;
   const plan = lastReason(store, session, 'plan', start) ?? pasted;
-  return { turns, finished, plan: plan && gate.mayQuote(plan.event, plan.kind) ? unwrapped(plan) : null };
+  return { turns, finished, plan: plan && gate.mayQuote(plan.event, plan.kind) ? unwrap(plan) : null };
 }
 
 /** Keeps the reasons that the reader may see, without the client's wrappers. */
 function keepQuotable({ gate }: Words, reasons: StoredReason[]): Reason[] {
   return reasons
     .filter(({ event, kind }) => gate.mayQuote(event, kind))
-    .map(unwrapped)
+    .map(unwrap)
     .filter(hasText);
 }
 
@@ -184,10 +188,10 @@ function hasText({ text }: Reason): boolean {
   return text !== '';
 }
 
-/** While the store remembers its reads, the edits of one turn share its rows, and so share these reasons too. */
+/** The store can return the same rows for every edit of a turn, so each row is unwrapped only once. */
 const unwrappedReasons = new WeakMap<Reason, Reason>();
 
-function unwrapped(reason: Reason): Reason {
+function unwrap(reason: Reason): Reason {
   const { kind, text, time } = reason;
   const isUsers = kind === 'prompt' || kind === 'feedback';
   const bare =

@@ -31,8 +31,8 @@ interface Backlog {
 }
 
 /**
- * Asks the questions about a repository that are likely to come next, so that their results are cached. Nobody asked
- * for this work, so it gives way to a run that is under way, and what is left at the time limit waits for the next.
+ * Asks the questions about a repository that are likely to come next, so that their results are cached. The work is
+ * optional, so it is skipped while another run is under way, and files left at the time limit wait for the next run.
  */
 export async function prepare(snapshot: RepoSnapshot): Promise<void> {
   if (!mayPrepare(snapshot)) return;
@@ -48,7 +48,8 @@ export async function prepare(snapshot: RepoSnapshot): Promise<void> {
 async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   const edited = await listEditedNames(snapshot);
   if (edited.size === 0) return;
-  // A record serves only a question with the same options, and a plain one looks through the listed revisions.
+  // A cached answer serves only a question with the same options, and even a plain blame has the revisions to ignore
+  // among its options.
   const options = await resolveBlameOptions(snapshot, { folder: snapshot.repository.root });
   const uncommitted = (await findUncommitted(snapshot)).filter((name) => edited.has(name));
   for (const names of takeGrowingBatches([...uncommitted])) {
@@ -79,7 +80,8 @@ async function blameBacklog(
   const waiting = all.filter((name) => edited.has(name));
   const tried = new Set(left?.tried);
   for (const names of takeGrowingBatches(waiting)) {
-    // Files that are cut short get one more try, after the others: some may always take too long.
+    // A file that the time limit interrupts gets only one more try, after the other files, because some files always
+    // take too long.
     const again = names.filter((name) => !tried.has(name));
     for (const name of names) tried.add(name);
     cache.put(key, { head, names: [...waiting, ...again], tried: [...tried] } satisfies Backlog);
@@ -90,7 +92,10 @@ async function blameBacklog(
   cache.put(key, { head, names: [], tried: [] } satisfies Backlog);
 }
 
-/** Takes each batch out of `waiting`. The first are small: in a large repository, git takes seconds over one file. */
+/**
+ * Removes batches from `waiting` and yields them. The first batches are small, because in a large repository git can
+ * take seconds over one file.
+ */
 function* takeGrowingBatches(waiting: string[]): Generator<string[]> {
   for (let count = FILES_AT_ONCE.first; waiting.length; count = Math.min(2 * count, FILES_AT_ONCE.most))
     yield waiting.splice(0, count);

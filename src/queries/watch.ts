@@ -35,7 +35,10 @@ export async function* watch(context: Context, request: Request & { signal: Abor
   }
 }
 
-/** Tags bear on no verdict, and of remote branches only that of Entire's checkpoints does. */
+/**
+ * These refs can change a verdict. Tags cannot, and the only remote branch that can is the one with Entire's
+ * checkpoints.
+ */
 const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reftable'];
 
 /**
@@ -45,7 +48,7 @@ const REFS = ['refs/heads', 'refs/cc-blame', 'refs/notes', 'refs/replace', 'reft
 export function readStateStamp({ repository, store }: Pick<Snapshot, 'repository' | 'store'>): string {
   // Questions write to the store too, as when they save a purpose, so only a change to the evidence counts.
   const evidence = markEvidence(store);
-  // A copy in memory is made anew for each question, so its counts say nothing.
+  // A store in memory is made anew for each question, so its evidence is left out of the stamp.
   return sha256(
     JSON.stringify([store.files && [store.files.identity, evidence], repository?.head, readGitStamp(repository)]),
   );

@@ -17,7 +17,7 @@ import type { Context } from './context.ts';
 import { describeEdit, type EditEvidence } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { type LocatedFrame, selectPlaces, selectTrace } from './places.ts';
-import { loadStory, promptOf, type Words, wordsOf } from './reasons.ts';
+import { loadStory, openWordsBehind, readPrompt, type Words } from './reasons.ts';
 import { type BlameSettings, resolveBlameOptions } from './selection.ts';
 
 export interface WhyRequest extends Omit<BlameSettings, 'ranges'> {
@@ -121,7 +121,10 @@ export async function readMessages({ repository, gate }: Snapshot, files: Blamed
   return new Map([...bodies].map(([id, body]) => [id, gate.redactProse(body)]));
 }
 
-/** Narrows an account down to its lines. A line of which the edit shows only a piece gets a hunk with all of it. */
+/**
+ * Narrows an account down to the words about its lines. When the edit recorded only a piece of a line, a hunk with the
+ * whole line is added.
+ */
 export function quoteLines(account: Account): Explanation {
   const { conversation, pieces, ...shown } = account;
   const hunks = [...account.hunks];
@@ -151,7 +154,8 @@ export async function loadBackground(snapshot: Snapshot, file: BlamedFile): Prom
       : findUnversionedEdits(snapshot, file.path);
   const byCommit = groupBy(unique(file.lines.map(({ verdict }) => verdict)), ({ commit }) => commit);
   const countBefore = (commit: Commit | null): Explanation['editsBefore'] => {
-    // A rebase dates a commit anew without adding to it, so a later edit counts only if an amend has put its text in.
+    // A rebase changes a commit's date but not its content, so the author date is used. A later edit counts only if an
+    // amend has put the edit's text into the commit.
     const amended = new Set(byCommit.get(commit)?.map(({ edit }) => edit?.id));
     const isEarlier = (edit: Edit): boolean => precedes(edit, commit?.authored ?? Date.now()) || amended.has(edit.id);
     const earlier = edits.filter((edit) => edit.content.form !== 'restore' && isEarlier(edit));
@@ -181,9 +185,9 @@ export function explainRun(
     lines,
     verdict,
     purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),
-    prompt: promptOf(words, verdict),
+    prompt: readPrompt(words, verdict),
     message: null,
-    evidence: edit && describeEdit(wordsOf(words, verdict), edit, checkouts, withReads),
+    evidence: edit && describeEdit(openWordsBehind(words, verdict), edit, checkouts, withReads),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }

@@ -37,7 +37,10 @@ export async function findAgreedRemote(repository: Repository, config: GitConfig
   return undefined;
 }
 
-/** The remote to record when the user names none: the one that has their evidence, or else the one that `git push` uses. */
+/**
+ * Chooses the remote to record when the user names none: the remote that has the user's evidence, or else the one that
+ * `git push` uses.
+ */
 export async function chooseRemote(
   repository: Repository,
   config: GitConfig,

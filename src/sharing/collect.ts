@@ -23,7 +23,9 @@ import { describeTrailers } from './trailers.ts';
 export interface Scope {
   /** Only commits behind these tips are looked at. */
   tips: string[];
-  /** Commits that an earlier push has dealt with, when the store had got as far as `lastEdit` and `lastEvent`. */
+  /**
+   * The commits that an earlier push dealt with. `lastEdit` and `lastEvent` were the store's newest rows at that push.
+   */
   done: ReadonlySet<string>;
   lastEdit: number;
   lastEvent: number;
@@ -74,7 +76,8 @@ export async function collectChanges(withShared: RepoSnapshot, scope: Scope): Pr
   )) {
     if (batches.length && Date.now() > scope.deadline) break;
     const commits = (await readCommits(repository, batch, { withFiles: true })).reverse();
-    // A dry run spares the push after it the work. A real push needs no record, because the next one skips its commits.
+    // A dry run caches its result for the real push that follows. A real push caches nothing, because the next push
+    // skips the same commits.
     const record = { key: ['query', 'push', repository.root, batches.length] as const, saves: scope.isDryRun };
     const described = await describeCommits(snapshot, commits, followed, record);
     batches.unshift(described.changes);
@@ -148,7 +151,8 @@ async function selectChangesToPublish(
     for (const { status, path } of commit.files) deletesFollowed ||= status === 'deleted' && (await isFollowed(path));
     for (const ref of refsOfCommits([commit])) {
       if (!(ref.after || ref.before) || isWithheld(ref)) continue;
-      // Git misses a rename once the file has changed much.
+      // Git misses a rename when the file has also changed much, so any file added beside a followed file's deletion is
+      // followed too.
       const mayBeRenamed = deletesFollowed && ref.status === 'added';
       if (!mayBeRenamed && !(await isFollowed(ref.path)) && !(await isFollowed(ref.oldPath))) continue;
       followed.add(ref.path);

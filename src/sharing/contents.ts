@@ -55,7 +55,7 @@ export async function readContents(repository: Repository, commit: string): Prom
   return contents;
 }
 
-/** Adds new changes to published ones, which stay even when their commits are gone. */
+/** Adds new changes to the published ones. A published change is kept even when its commit is gone. */
 export function mergeChanges(published: readonly TeamFile[], changes: Collected['changes']): TeamFile[] {
   const byPath = new Map(
     published.map(({ path, changes }) => [path, new Map(changes.map((one) => [one.commit, one]))]),

@@ -16,7 +16,7 @@ export type PromptPolicy = 'add' | 'keep' | 'remove';
 const SETTING = 'cc-blame.sharePrompts';
 
 /** Returns the files with the prompts that may be published, and the number of published prompts that this removes. */
-export function withPrompts(
+export function applyPromptPolicy(
   { store, environment, config }: RepoSnapshot,
   files: TeamFile[],
   published: TeamFile[],
@@ -32,7 +32,7 @@ export function withPrompts(
   const promptOf = (edit: TeamEdit): string | null => {
     if (policyOf(edit) === 'remove') return null;
     const prompt = (policyOf(edit) === 'add' && findPublishedPrompt(store, edit)) || known.get(keyOf(edit));
-    return prompt ? publicPrompt(prompt, environment.home) : null;
+    return prompt ? preparePrompt(prompt, environment.home) : null;
   };
   return {
     files: mapEdits(files, (edit) => ({ ...edit, prompt: promptOf(edit) })),
@@ -58,7 +58,7 @@ function readAgentsWithConsent(config: GitConfig): Set<string> {
   return agents;
 }
 
-function publicPrompt(prompt: string, home: string): string {
+function preparePrompt(prompt: string, home: string): string {
   // The prompt is redacted again, since the rules may have grown since it was stored or published.
   const text = redactProse(prompt).replaceAll(`${home}/`, home.length > 1 ? '~/' : `${home}/`);
   return text.length > MAX_PROMPT_CHARS ? `${text.slice(0, MAX_PROMPT_CHARS - 1)}…` : text;

@@ -9,7 +9,7 @@ import type { Person } from '../model/verdict.ts';
 import { deleteCheckpointStores } from '../store/checkpoints.ts';
 import { sha256 } from '../util/sha256.ts';
 import { readContents } from './contents.ts';
-import { tally } from './tally.ts';
+import { countHoldings } from './tally.ts';
 
 /** Makes the local copies of a remote's evidence what the remote has now. */
 export async function fetchEvidence(repository: Repository, remote: Remote): Promise<void> {
@@ -40,7 +40,7 @@ export async function pullEvidence(
       publisher,
       mine: publisher !== null && isSamePerson(publisher, user),
       changed: earlier.get(name) !== commit,
-      holds: tally(publisher ? files : []),
+      holds: countHoldings(publisher ? files : []),
       unreadable: publisher ? unreadable : 0,
     });
     earlier.delete(name);

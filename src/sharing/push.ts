@@ -23,9 +23,9 @@ import { UserError } from '../util/errors.ts';
 import { sha256 } from '../util/sha256.ts';
 import { collectChanges, periodOf } from './collect.ts';
 import { mapEdits, mergeChanges, publisherOf, type ReadContents, readContents, writeContents } from './contents.ts';
-import { type PromptPolicy, withPrompts } from './prompts.ts';
+import { applyPromptPolicy, type PromptPolicy } from './prompts.ts';
 import { fetchedFolder } from './pull.ts';
-import { tally } from './tally.ts';
+import { countHoldings } from './tally.ts';
 import { mergeTrailers } from './trailers.ts';
 
 export interface PushOptions {
@@ -37,7 +37,7 @@ export interface PushOptions {
 
 /** What the last push from this clone to this remote dealt with. */
 interface Progress extends StoreMark {
-  /** Another build, or another choice of agents, may have more to say about the same commits. */
+  /** The build and the skipped agents of that push. If either has changed, the same commits are described again. */
   version: string;
   commit: string | null;
   done: string[];
@@ -103,7 +103,7 @@ async function publish(
   const isOutdated = manifest !== null && manifest.redaction < REDACTION_VERSION;
   const skipped = skippedAgents(snapshot.config);
   const version = [BUILD, ...skipped].join(' ');
-  const carriesOn =
+  const canResume =
     !isOutdated &&
     manifest?.covers !== null &&
     progress?.version === version &&
@@ -111,9 +111,9 @@ async function publish(
     progress.forgotten === mark.forgotten;
   const collected = await collectChanges(snapshot, {
     tips: await findTips(snapshot, remote, state, inHook),
-    done: new Set(carriesOn ? progress.done : []),
-    lastEdit: carriesOn ? progress.lastEdit : 0,
-    lastEvent: carriesOn ? progress.lastEvent : 0,
+    done: new Set(canResume ? progress.done : []),
+    lastEdit: canResume ? progress.lastEdit : 0,
+    lastEvent: canResume ? progress.lastEvent : 0,
     paths: published.files.map(({ path }) => path),
     deadline,
     isDryRun: dryRun,
@@ -124,13 +124,14 @@ async function publish(
       ? null
       : edit,
   );
-  const { files: merged, removed: promptsRemoved } = withPrompts(
+  const { files: merged, removed: promptsRemoved } = applyPromptPolicy(
     snapshot,
     mergeChanges(retained, collected.changes),
     retained,
     prompts,
   );
-  // Published trailers and periods name no session, so after `forget` only those that can be worked out again stay.
+  // Published trailers and periods name no session, so `forget` cannot pick among them. After a `forget`, they are all
+  // dropped and worked out again.
   const kept = mark.forgotten === (progress?.forgotten ?? '') ? manifest : null;
   const trailers = mergeTrailers(kept?.trailers ?? [], collected.trailers);
   const periods = [kept?.covers, kept?.covers && collected.postponed ? null : collected.period];
@@ -138,7 +139,8 @@ async function publish(
   const { files, entries, dropped } = writeContents(user, merged, { covers, trailers });
   const isEmpty = entries.size === 0;
   const countEdits = (some: TeamFile[]): number => listTeamEdits(some.flatMap((file) => file.changes)).length;
-  // What is withdrawn must not linger in the ref's history. Otherwise a parent lets git send only what is new.
+  // Withdrawn evidence must not stay in the ref's history, so the ref then starts afresh. In every other case the new
+  // commit has a parent, which lets git send only what is new.
   const hasForgotten =
     countEdits(retained) < countEdits(published.files) ||
     (!kept && !isDeepStrictEqual(manifest?.trailers, trailers.slice(0, manifest?.trailers.length)));
@@ -169,7 +171,7 @@ async function publish(
   return {
     ...emptyResult(remote, state, dryRun),
     outcome: isEmpty ? (isSame ? 'absent' : 'retracted') : isSame ? 'unchanged' : 'published',
-    holds: tally(files),
+    holds: countHoldings(files),
     sent,
     promptsRemoved,
     dropped,
@@ -191,7 +193,10 @@ async function readPublished(
   throw new UserError(`${ref} was written by a newer cc-blame`, 'Update cc-blame, or start again with --retract.');
 }
 
-/** The remote's branches and tags as it has them now. Remote-tracking branches may name commits that it has dropped. */
+/**
+ * Finds the commits that the remote's branches and tags point at now. Remote-tracking branches would not do, because
+ * they may name commits that the remote has dropped.
+ */
 async function findTips(
   { repository }: RepoSnapshot,
   remote: Remote,
@@ -202,7 +207,8 @@ async function findTips(
   const ids = unique(theirs.map(([, id]) => id));
   const known = new Set(await keepKnownCommits(repository, ids));
   if (inHook || known.size === ids.length) return [...known];
-  // A branch that has moved on still holds the user's commits, but its new commits have to be fetched to show that.
+  // A branch that others have pushed to still holds the user's commits, but git can see that only after fetching the
+  // new commits.
   const followed = await listBranchNames(repository);
   const moved = theirs.filter(([name, id]) => !known.has(id) && followed.has(name.replace(/^refs\/heads\//, '')));
   if (moved.length === 0) return [...known];
@@ -233,7 +239,7 @@ function emptyResult(remote: Remote, { ref, refs }: RemoteState, dryRun: boolean
     ref,
     dryRun,
     outcome: 'absent',
-    holds: tally([]),
+    holds: countHoldings([]),
     sent: new Map(),
     promptsRemoved: 0,
     dropped: [],

@@ -2,7 +2,7 @@ import type { Holdings } from '../model/sharing-results.ts';
 import { listTeamEdits, type TeamFile } from '../model/team.ts';
 import { sum, unique } from '../util/collections.ts';
 
-export function tally(files: readonly TeamFile[]): Holdings {
+export function countHoldings(files: readonly TeamFile[]): Holdings {
   const changes = files.flatMap((file) => file.changes);
   const edits = listTeamEdits(changes);
   return {

@@ -7,17 +7,18 @@ import { pathFingerprint } from '../sources/team/fingerprint.ts';
 import { getOrInsert } from '../util/collections.ts';
 
 /**
- * For each of these commits, which name a tool, lists the files for which that guess holds on this machine. `judged`
- * has all of their changes that are not withheld.
+ * Lists, for each commit that names a tool, the files for which this machine's evidence does not refute the tool.
+ * `judged` holds all of the commits' changes that are not withheld.
  */
 export function describeTrailers(commits: readonly LoggedCommit[], judged: readonly BlamedChange[]): TeamTrailer[] {
-  const told = new Map(judged.map(({ ref, verdicts }) => [keyOf(ref), verdicts]));
+  const verdictsByChange = new Map(judged.map(({ ref, verdicts }) => [keyOf(ref), verdicts]));
   return commits.map((commit) => {
     const tools = toolsNamedBy(commit);
     const stands = new Map<string, string[]>();
     for (const { path } of commit.files) {
-      const verdict = told.get(keyOf({ commit: commit.id, path }))?.last();
-      // Clearing a file of which nothing else is published would give it to its git author.
+      const verdict = verdictsByChange.get(keyOf({ commit: commit.id, path }))?.last();
+      // The trailer still applies to a file that has no verdict to publish, because teammates would otherwise attribute
+      // the file to its git author.
       const isOpen = !verdict || verdict.actor === 'unknown';
       const tool = isOpen ? tools[0] : tools.find(({ tool }) => verdict.source === 'commit' && verdict.tool === tool);
       if (tool) getOrInsert(stands, tool.agent, () => []).push(pathFingerprint(path));
@@ -27,7 +28,10 @@ export function describeTrailers(commits: readonly LoggedCommit[], judged: reado
   });
 }
 
-/** Adds new findings to published ones, which stay even when their commits are gone. Oldest first. */
+/**
+ * Adds new findings to the published ones, and sorts them oldest first. A published finding is kept even when its
+ * commit is gone.
+ */
 export function mergeTrailers(published: readonly TeamTrailer[], found: readonly TeamTrailer[]): TeamTrailer[] {
   const byCommit = new Map(published.map((trailer) => [trailer.commit, trailer]));
   // Another clone may have tied a session to the commit where this clone cannot, so a finding that clears no file

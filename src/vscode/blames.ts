@@ -47,8 +47,11 @@ export class Blames {
     );
   }
 
-  /** The answer can be some keystrokes behind the buffer: see its `version`. */
-  of(document: vscode.TextDocument): FileLines | undefined {
+  /**
+   * Returns the latest answer about a document. The answer can be some keystrokes behind the buffer, as its `version`
+   * shows.
+   */
+  getLatest(document: vscode.TextDocument): FileLines | undefined {
     if (vscode.languages.match(DOCUMENTS, document)) return this.#known.get(document);
     const reason = REASONS[document.uri.scheme] ?? 'this document is not a file';
     return { version: document.version, runs: [], summary: `No blame: ${reason}.` };
@@ -56,8 +59,8 @@ export class Blames {
 
   /** Waits for the server to start and to blame the document. */
   async ask(document: vscode.TextDocument): Promise<FileLines | undefined> {
-    if (!vscode.languages.match(DOCUMENTS, document)) return this.of(document);
-    // A start that is under way has not told the server of the open documents yet.
+    if (!vscode.languages.match(DOCUMENTS, document)) return this.getLatest(document);
+    // While the client is still starting, the server does not know the open documents yet.
     await this.#client.start();
     const answer = await this.#client.sendRequest<FileLines | null>(LINES, lineParams(this.#client, document, 0));
     if (answer?.version === document.version && !this.#typing.has(document)) this.#known.set(document, answer);

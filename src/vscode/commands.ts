@@ -74,7 +74,7 @@ export function registerCommands(client: LanguageClient, blames: Blames, marks: 
 
   const showActions = async (): Promise<void> => {
     const editor = vscode.window.activeTextEditor;
-    const file = editor && blames.of(editor.document);
+    const file = editor && blames.getLatest(editor.document);
     const details = file && (await blames.lineAt(editor.document, editor.selection.active.line));
     const actions = [
       ...(details ? listActions(details) : []),

@@ -31,8 +31,9 @@ export function createCurrentLine(client: LanguageClient, blames: Blames, subscr
     if (!editor) return status.hide();
     const { document } = editor;
     const { line } = editor.selection.active;
-    const file = blames.of(document);
-    // The answer to the last keystroke is on its way, and blanking until then would flicker.
+    const file = blames.getLatest(document);
+    // The server has yet to answer the last keystroke. The old note stays until then, because clearing it would
+    // flicker.
     if (file && file.version !== document.version && client.state === State.Running) return;
     const details = file?.runs.length ? await blames.lineAt(document, line).catch(() => null) : null;
     if (drawing !== drawings || line >= document.lineCount) return;

@@ -14,7 +14,7 @@ export function registerHover(blames: Blames, isMarked: () => boolean): vscode.D
       const isAtEnd = position.isEqual(document.lineAt(position).range.end);
       if (!settings.get('hover') || !isAtEnd || !(isCurrent || isMarked())) return undefined;
       // Other extensions' hovers should not wait for a file's first blame.
-      const details = blames.of(document) && (await blames.lineAt(document, position.line));
+      const details = blames.getLatest(document) && (await blames.lineAt(document, position.line));
       return (
         details && new vscode.Hover(buildHover(details, document, position.line), new vscode.Range(position, position))
       );

@@ -4,7 +4,7 @@ import { ACTORS, type Actor } from '../model/verdict.ts';
 import type { Blames } from './blames.ts';
 
 const MAX_NAME_COLUMNS = 26;
-/** With the cursor among a line's first this many characters, there is room for the names as well. */
+/** When the cursor is within this many characters of a line's start, the editor has room to show the names as well. */
 const NEAR_START_CHARS = 40;
 const NO_BREAK_SPACE = '\u00a0';
 
@@ -24,7 +24,7 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
 
   function draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const file = marks.isOn ? blames.of(editor.document) : undefined;
+      const file = marks.isOn ? blames.getLatest(editor.document) : undefined;
       // Until the answer to a keystroke comes, the editor moves the old marks with their lines.
       if (file && file.version !== editor.document.version) continue;
       const runs = file?.runs ?? [];
@@ -55,8 +55,8 @@ function revealNames({ textEditor: editor, kind }: vscode.TextEditorSelectionCha
 }
 
 /**
- * Makes room for the names on every row, also on a wrapped row and on a line that was just typed, which have no name.
- * The API has no field for that, so a nested CSS rule follows another field's value.
+ * Indents every row to make room for the names, including wrapped rows and newly typed lines, which have no name. VS
+ * Code's API has no field for padding, so a nested CSS rule is appended to the value of `textDecoration`.
  */
 function createIndentDecoration(columns: number): vscode.TextEditorDecorationType {
   return vscode.window.createTextEditorDecorationType({

@@ -33,7 +33,8 @@ export function define(command: Command) {
       .option('--retract', "remove this machine's evidence from the remote")
       .option('--json', 'print JSON')
       .addOption(hook.conflicts(['retract', 'dryRun', 'json']))
-      // The hook after a push passes the first of these. The second holds the pre-push hook's input for a background run.
+      // The hook that runs after a push passes `--pushed`. `--background` hands the pre-push hook's input to a detached
+      // run.
       .addOption(new Option('--pushed').hideHelp())
       .addOption(new Option('--background <updates>').hideHelp())
       .addOption(AUDIT_LOG)
@@ -66,8 +67,8 @@ async function runPushHook(remote: string | undefined, url: string | undefined, 
 }
 
 /**
- * Runs this same command again in a detached process. That process holds none of git's streams, or whoever reads them
- * would wait for it.
+ * Runs the same command again in a detached process. The process inherits none of git's streams, because a program that
+ * reads git's output would otherwise wait for the process to end.
  */
 function startInBackground(input: string): void {
   forbidPasswordPrompts();

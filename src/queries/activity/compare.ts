@@ -77,7 +77,7 @@ function compareSessions(scope: Scope, first: Session[], second: Session[]): Com
 /** Compares the `limit` sessions that ended last before a commit with those that started first after it. */
 function compareAround(scope: Scope, commit: Commit, limit: number): Comparison {
   const own = scope.sessions.filter(({ timed, trackedLog }) => timed && trackedLog === null);
-  // Git keeps whole seconds.
+  // Git rounds a commit's time down to the second, so a session that ended within that second counts as earlier.
   const before = own.filter(({ first, last }) => first < commit.committed && last < commit.committed + 1000);
   const after = own.filter(({ first }) => first >= commit.committed).sort((a, b) => a.first - b.first);
   if (own.length === 0)

@@ -14,14 +14,14 @@ export async function* follow(
   context: Context,
   request: LogRequest & { signal: AbortSignal },
 ): AsyncGenerator<LogEvents> {
-  const said = new Set<string>();
+  const warned = new Set<string>();
   const warn = (message: string): void => {
-    if (!said.has(message)) context.warn(message);
-    said.add(message);
+    if (!warned.has(message)) context.warn(message);
+    warned.add(message);
   };
   const started = Date.now();
   const yielded = new Set<string>();
-  const noting = (scope: Scope, events: Activity[]): LogEvents => {
+  const noteYielded = (scope: Scope, events: Activity[]): LogEvents => {
     for (const { id } of events) yielded.add(id);
     return addNames(scope, events);
   };
@@ -36,7 +36,7 @@ export async function* follow(
         ? findLog(scope, query, { limit: request.limit })
         : findLog(scope, query, {}).filter(({ time }) => time >= started);
     const shown = found.filter(({ row }) => row <= after);
-    yield noting(
+    yield noteYielded(
       scope,
       shown.filter(({ id }) => !yielded.has(id)),
     );
@@ -48,14 +48,15 @@ export async function* follow(
       warn,
       progress: () => {},
     };
-    // The first ingestion has already warned of existing faults, so these warnings are only noted as given.
-    await ingest(store, { ...ingestOptions, warn: (message) => said.add(message) });
+    // `openLog` has already warned of the existing faults, so this pass only collects their messages, to keep them from
+    // being repeated.
+    await ingest(store, { ...ingestOptions, warn: (message) => warned.add(message) });
     for await (const next of followLog(scope, query, { after, shown, ingestOptions, signal: request.signal }))
-      yield noting(next.scope, next.events);
+      yield noteYielded(next.scope, next.events);
   }
 }
 
-/** How many events are tracked, to tell how they ended and to show none twice. */
+/** This many of the latest events are remembered, so that a later failure is reported and no event is shown twice. */
 const MAX_RECENT_EVENTS = 200;
 
 export interface Following {
@@ -85,7 +86,8 @@ async function* followLog(
     await ingest(store, following.ingestOptions);
     const upTo = lastRow(store);
     if (upTo > after) scope = await openScope(snapshot, folder, { all: kind === 'machine' });
-    // A log's line that was shown may since have been absorbed by the transcript's event.
+    // An event from an audit log may have been merged into the transcript's event since it was shown, and must not be
+    // shown again under the new id.
     for (const [id, outcome] of recent) {
       const canonical = canonicalEventOf(store, id);
       if (canonical !== undefined && !recent.has(canonical)) recent.set(canonical, outcome);

@@ -25,7 +25,8 @@ export function makePathMatcher(pattern: string, { folder, home, nameOf }: Ancho
   const byPath = compileGlobs([isAnchored ? absolute.replace(/^\//, '') : `**/${spelled}`]);
   return (path) => {
     const name = nameOf(path);
-    // The folders above the project are no part of its files' names.
+    // An unanchored pattern is tested only against a project file's name, so that it cannot match a folder above the
+    // project.
     return (name !== null && byName(name)) || ((name === null || isAnchored) && byPath(path.replace(/^\//, '')));
   };
 }

@@ -19,17 +19,17 @@ const HOUSEKEEPING: [Housekeeping, RegExp][] = [
   ['scratch', /\/claude(?:-\d+)?\/.*\/scratchpad(?:\/|$)/],
 ];
 
-export function sensitivityOf(path: string, claudeFolder: string): Sensitivity | null {
-  return isSensitivePath(path) ? 'secrets' : firstMatch(SENSITIVE, path, claudeFolder);
+export function findSensitivity(path: string, claudeFolder: string): Sensitivity | null {
+  return isSensitivePath(path) ? 'secrets' : findFirstMatch(SENSITIVE, path, claudeFolder);
 }
 
 /** Tells what kind of Claude Code's own housekeeping a write to this path is, if any. */
 export function findHousekeeping(path: string, claudeFolder: string): Housekeeping | null {
-  return firstMatch(HOUSEKEEPING, path, claudeFolder);
+  return findFirstMatch(HOUSEKEEPING, path, claudeFolder);
 }
 
-function firstMatch<Name>(rules: [Name, RegExp][], path: string, claudeFolder: string): Name | null {
-  // Claude's folder can have any name.
+function findFirstMatch<Name>(rules: [Name, RegExp][], path: string, claudeFolder: string): Name | null {
+  // The rules expect `.claude`, but CLAUDE_CONFIG_DIR can give Claude's folder any name.
   const inOwnFolder = pathWithin(canonicalPath(claudeFolder), path);
   const usual = inOwnFolder === null ? path : `/.claude/${inOwnFolder}`;
   return rules.find(([, rule]) => rule.test(usual))?.[0] ?? null;

@@ -30,7 +30,9 @@ export interface Scope {
   /** The sessions in scope, the latest last. */
   sessions: Session[];
   everySession: Session[];
-  /** The ids of the sessions in scope, real or inferred. They are absent if some events belong to no session. */
+  /**
+   * The ids of the real and inferred sessions in scope. The field is absent when some events in scope have no session.
+   */
   sessionIds?: string[];
   includes(event: Activity): boolean;
   /** The audit logs that git tracks, which may be a colleague's, by the id of their source file. */
@@ -86,9 +88,9 @@ export async function openScope(
   const ownLogs = new Set(
     listSourceFiles(store, 'audit-log').flatMap(({ id, path }) => (repository && isHere(path) ? id : [])),
   );
-  const loose = pickOwnSessionless(snapshot, listSessionlessEvents(store), isHere, ownLogs);
-  const rows = new Set(loose.map(([row]) => row));
-  const stretches = groupBy(loose, ([, , label]) => label);
+  const sessionless = pickOwnSessionless(snapshot, listSessionlessEvents(store), isHere, ownLogs);
+  const rows = new Set(sessionless.map(([row]) => row));
+  const stretches = groupBy(sessionless, ([, , label]) => label);
   const sessions = everySession.flatMap((session) => {
     const stretch = session.inferred ? stretches.get(session.id) : undefined;
     if (stretch) return { ...session, first: stretch[0]?.[1] ?? 0, last: stretch.at(-1)?.[1] ?? 0 };
@@ -134,8 +136,8 @@ export function makeSessionFilter(scope: Scope, session: Session): (event: Activ
 
 /**
  * Picks this project's events among those that have no session, since a log for the whole machine names no project. A
- * call outside every project, such as a write to Claude's memory, goes with the previous call that lies in one, or with
- * the next if there is no previous one.
+ * call outside every project, such as a write to Claude's memory, belongs to the same project as the last call inside
+ * one. At the start of a session, the first call inside a project decides.
  */
 function pickOwnSessionless(
   snapshot: Snapshot,

@@ -12,9 +12,9 @@ import { openScope, type Scope } from './scope.ts';
 
 export interface SearchHit {
   event: Activity;
-  /** The files of this repository that the event's turn wrote from then on. */
+  /** The files of this repository that were written in the event's turn, from the event onwards. */
   files: string[];
-  /** For each of those files, the first commit behind HEAD that changed it after that. */
+  /** For each of `files`, the first commit in HEAD's history that changed the file after the turn wrote it. */
   commits: { id: string; subject: string }[];
 }
 

@@ -14,7 +14,7 @@ import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
 import { type EventWrite, type FileName, groupByFile, listEventWrites, mayHaveHappened, nameFile } from './files.ts';
 import { type Anchors, makePathMatcher } from './globs.ts';
-import { findHousekeeping, type Housekeeping, type Sensitivity, sensitivityOf } from './path-kinds.ts';
+import { findHousekeeping, findSensitivity, type Housekeeping, type Sensitivity } from './path-kinds.ts';
 import { openScope, type Scope } from './scope.ts';
 
 export async function surprises(
@@ -59,7 +59,9 @@ export interface Surprises {
 
 type Traits = Pick<WrittenFile, 'sensitivity' | 'pattern' | 'chore'> & { ignored: boolean };
 
-/** With `chosen`, only the writes of those events count. */
+/**
+ * Finds the surprising writes and the housekeeping in a scope. With `chosen`, only the writes of those events count.
+ */
 async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Surprises, 'coverage'>> {
   const { store } = scope.snapshot;
   const paths = chosen ? unique(listEventWrites(chosen).map(({ path }) => path)) : pathsWritten(store);
@@ -109,8 +111,8 @@ async function findSurprises(scope: Scope, chosen?: Activity[]): Promise<Omit<Su
 
 /**
  * Counts the files with surprising writes by these sessions that `cc-blame surprises` has not shown yet. Housekeeping
- * does not count. With `once`, neither do the writes that an earlier such call has counted. Git is not asked whether it
- * ignores the files in `tracked`.
+ * does not count. With `once`, each write is counted by one call only. The files in `tracked` are known not to be
+ * ignored, so git is not asked about them.
  */
 export async function countUnseenSurprises(
   snapshot: RepoSnapshot,
@@ -120,7 +122,8 @@ export async function countUnseenSurprises(
   const { store, repository } = snapshot;
   const events = findActivity(store, { sessions, kinds: ['edit', 'shell', 'tool'], textLength: 0 });
   if (!(await maySurprise(snapshot, events, once, tracked))) return 0;
-  // A commit is waiting, and its sessions are known to be this project's.
+  // A commit hook is waiting for this count, and the sessions are known to be this project's, so the slow search for
+  // foreign sessions is skipped.
   const { surprises } = await findSurprises(await openScope(snapshot, repository.root, { keepsForeign: true }), events);
   const unseen = surprises.filter(({ seen }) => !seen).map(({ writings }) => tallyWrites(writings));
   if (!once) return unseen.length;
@@ -130,8 +133,8 @@ export async function countUnseenSurprises(
 }
 
 /**
- * Tells quickly whether any unreported write may be a surprise, which for most commits is not so. It skips the search
- * for checkouts, so a path in a checkout that is not known yet counts as outside.
+ * Tells quickly whether any unreported write may be a surprise. Most commits have none. The search for checkouts is
+ * skipped, so a path in a checkout that is not known yet counts as outside.
  */
 async function maySurprise(
   snapshot: RepoSnapshot,
@@ -160,7 +163,8 @@ function findSuspectEvents(scope: Scope, paths: string[], traitsOf: (path: strin
     written.length ? findActivity(snapshot.store, { written, sessions, textLength: 0 }) : [];
   if (kind === 'machine') return find(paths);
   const inside = find(paths.filter((path) => nameOf(path) !== null && Object.values(traitsOf(path)).some(Boolean)));
-  // Nearly all writes outside are other projects' own, and need not be loaded.
+  // Nearly all writes outside the project come from other projects' sessions, so only the sessions in scope are
+  // searched.
   const outside = find(
     paths.filter((path) => nameOf(path) === null),
     sessionIds,
@@ -189,7 +193,7 @@ function describePaths(
   return (path) =>
     getOrInsert(known, path, () => ({
       sensitivity:
-        sensitivityOf(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
+        findSensitivity(path, claudeFolder) ?? (hooksName && pathWithin(hooksName, nameOf(path) ?? '') ? 'git' : null),
       pattern: patterns.find(({ matches }) => matches(path))?.pattern ?? null,
       chore: findHousekeeping(path, claudeFolder) ?? (isScratch(path) ? 'scratch' : null),
       ignored: ignored.has(path),
@@ -221,8 +225,8 @@ async function findIgnoredPaths(
 }
 
 /**
- * Makes a test of whether a write belongs to this scope. A visiting session's writes elsewhere belong to its own
- * project, and a tracked log may be anyone's.
+ * Makes a test of whether a write belongs to this scope. When a session started in another project, its writes outside
+ * this one belong to that project. A log that git tracks may be a colleague's, so its writes never count.
  */
 function makeOwnershipTest(scope: Scope): (writing: EventWrite) => boolean {
   const skipped = skippedAgents(scope.snapshot.config);

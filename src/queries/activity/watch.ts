@@ -6,10 +6,13 @@ import { AGENTS } from '../../sources/agents/index.ts';
 import { spoolFolder } from '../../sources/spool/format.ts';
 import { attempt } from '../../util/errors.ts';
 
-/** Lets a call's transcript line, its result and its line in a log all arrive, so that they are shown as one. */
+/**
+ * This pause lets a call's transcript line, its result and its audit log line all arrive, so that the call is shown
+ * once.
+ */
 const SETTLING_MS = 200;
 const POLL_MS = 600;
-/** Some file systems, such as network mounts, accept a watch and never report. */
+/** Some file systems, such as network mounts, accept a watch and never report a change, so a slow poll runs as well. */
 const SAFETY_POLL_MS = 15_000;
 const WITHOUT_EVENTS = new Set(['tool-results', 'memory']);
 

@@ -7,7 +7,7 @@ import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { findTargets } from '../../snapshot/targets.ts';
 import { findEvents } from '../../store/events.ts';
 import { groupBy, unique } from '../../util/collections.ts';
-import { type Sensitivity, sensitivityOf } from '../activity/path-kinds.ts';
+import { findSensitivity, type Sensitivity } from '../activity/path-kinds.ts';
 import { declaresTest, isTestFile, runsTests, skipsTest } from './tests.ts';
 
 /** A fact about an agent's change to a file that a reviewer should not miss. */
@@ -19,7 +19,7 @@ export type Concern = { agent: string; isGuess: boolean } & (
 );
 
 /** Picks the verdicts of the agents, or of the one session, that a report is about. */
-type Picker = (verdict: Verdict) => boolean;
+type VerdictFilter = (verdict: Verdict) => boolean;
 
 const PROSE = /\.(?:md|mdx|markdown|rst|txt|adoc)$/i;
 
@@ -31,9 +31,9 @@ export async function findConcerns(
   snapshot: RepoSnapshot,
   base: string | null,
   changes: BlamedChange[],
-  { isQuick, isOwn }: { isQuick?: boolean; isOwn: Picker },
+  { isQuick, isOwn }: { isQuick?: boolean; isOwn: VerdictFilter },
 ): Promise<Map<BlamedChange, Concern[]>> {
-  const files = changes.filter((file) => ownVerdicts(file, isOwn).length);
+  const files = changes.filter((file) => listOwnVerdicts(file, isOwn).length);
   const rewrites = isQuick || !base ? undefined : await findRewrites(snapshot, base, files, isOwn);
   const declared = new Set(changes.flatMap(({ lines }) => lines.map(({ text }) => text.trim()).filter(declaresTest)));
   const concerns = files.map((file): [BlamedChange, Concern[]] => [
@@ -55,7 +55,7 @@ function nameAgents(verdicts: Verdict[]): Pick<Concern, 'agent' | 'isGuess'> {
   return { agent: names.sort().join(' and '), isGuess: proven.length === 0 };
 }
 
-function ownVerdicts({ lines, removedLines, verdicts }: BlamedChange, isOwn: Picker): Verdict[] {
+function listOwnVerdicts({ lines, removedLines, verdicts }: BlamedChange, isOwn: VerdictFilter): Verdict[] {
   return [...[...lines, ...removedLines].map(({ verdict }) => verdict), verdicts.last()].filter(isOwn);
 }
 
@@ -63,7 +63,7 @@ async function findRewrites(
   snapshot: RepoSnapshot,
   base: string,
   files: BlamedChange[],
-  isOwn: Picker,
+  isOwn: VerdictFilter,
 ): Promise<Map<BlamedChange, Concern>> {
   const asked = files
     .map((file) => ({ file, removed: findRemovedLines(file, isOwn) }))
@@ -103,7 +103,7 @@ async function findRewrites(
  * Finds the lines that an agent removed, by their old index. Blank lines, lone punctuation, and lines that were only
  * moved or indented do not count.
  */
-function findRemovedLines({ lines, removedLines }: BlamedChange, isOwn: Picker): Map<number, Verdict> {
+function findRemovedLines({ lines, removedLines }: BlamedChange, isOwn: VerdictFilter): Map<number, Verdict> {
   const bare = (text: string): string => text.replace(/\s+/g, '');
   const added = groupBy(lines, ({ text }) => bare(text));
   return new Map(
@@ -117,22 +117,22 @@ function findRemovedLines({ lines, removedLines }: BlamedChange, isOwn: Picker):
 function findSensitiveChange(
   { repository, environment }: RepoSnapshot,
   file: BlamedChange,
-  isOwn: Picker,
+  isOwn: VerdictFilter,
 ): Concern | undefined {
   const [sensitivity] = [file.ref.path, file.ref.oldPath].flatMap(
-    (path) => sensitivityOf(`${repository.root}/${path}`, environment.claudeFolder) ?? [],
+    (path) => findSensitivity(`${repository.root}/${path}`, environment.claudeFolder) ?? [],
   );
-  return sensitivity && { kind: 'sensitive', sensitivity, ...nameAgents(ownVerdicts(file, isOwn)) };
+  return sensitivity && { kind: 'sensitive', sensitivity, ...nameAgents(listOwnVerdicts(file, isOwn)) };
 }
 
 /**
- * Finds the tests that an agent deleted or skipped. `declared` holds the first lines of the tests that the change adds
- * to any file, which have only moved.
+ * Finds the tests that an agent deleted or skipped. `declared` holds the first line of each test that the change adds
+ * to any file. A removed test that is among those has only moved.
  */
 function findWeakenedTests(
   { ref: { path, oldPath }, lines, removedLines }: BlamedChange,
   declared: ReadonlySet<string>,
-  isOwn: Picker,
+  isOwn: VerdictFilter,
 ): Concern[] {
   if (!isTestFile(path) && !isTestFile(oldPath) && !path.endsWith('.rs')) return [];
   const gone = removedLines.map(({ text, verdict }) => ({ text: text.trim(), verdict }));
@@ -156,15 +156,15 @@ function findWeakenedTests(
  * Finds edits made after their session's last test run. A session that ran no tests is not reported, since it may have
  * had none to run.
  */
-function findUntestedEdits(snapshot: RepoSnapshot, file: BlamedChange, isOwn: Picker): Concern | undefined {
+function findUntestedEdits(snapshot: RepoSnapshot, file: BlamedChange, isOwn: VerdictFilter): Concern | undefined {
   if (PROSE.test(file.ref.path)) return undefined;
-  const late = unique(ownVerdicts(file, isOwn)).filter(
-    ({ edit }) => edit?.session && edit.timed && edit.time > lastTestRun(snapshot, edit.session),
+  const late = unique(listOwnVerdicts(file, isOwn)).filter(
+    ({ edit }) => edit?.session && edit.timed && edit.time > findLastTestRun(snapshot, edit.session),
   );
   return late.length ? { kind: 'untested', ...nameAgents(late) } : undefined;
 }
 
-const lastTestRun = perSnapshot(
+const findLastTestRun = perSnapshot(
   ({ store }, session: string) =>
     findEvents(store, { session, kinds: ['shell'] }).findLast(
       ({ text, outcome }) => outcome !== 'denied' && runsTests(text ?? ''),

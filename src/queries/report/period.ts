@@ -150,7 +150,8 @@ interface DatedLine extends WrittenLine {
 const FILES_AT_ONCE = 100;
 
 /**
- * Finds the committed lines that were written in a period, by the time of their verdicts. A copy is not written again.
+ * Finds the committed lines whose verdicts are dated within a period. A line in a copied commit, such as a cherry-pick,
+ * counts once.
  */
 async function findLinesOfPeriod(
   snapshot: RepoSnapshot,
@@ -170,7 +171,8 @@ async function findLinesOfPeriod(
   const traits = await loadTraits(snapshot, unique(refs.map(({ path }) => path)));
   const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
 
-  // Blame needs to go back no further than the oldest of the commits, which stays the same while "a week ago" moves.
+  // Blame stops at the oldest commit of the period. That limit, unlike "a week ago", stays the same between runs, so
+  // the cache keeps working.
   const oldest = commits.reduce((first, { committed }) => Math.min(first, committed), Infinity);
   const present = new Map(files.flatMap(([path]) => (tree.has(path) ? [[path, tree.get(path) as string]] : [])));
   const blameOptions = { ...options, flags: [...options.flags, ...(since === null ? [] : [maxAge(oldest)])] };
@@ -189,7 +191,7 @@ async function findLinesOfPeriod(
     for (const [path, own] of groupBy(loaded, ({ ref }) => ref.path)) {
       const changes = own.map(({ ref, lines: all, verdicts }) => {
         const stands = standing.get(keyOf(ref)) ?? new Map<number, string>();
-        // Of a merge, or a commit that blame looks through, only the lines that blame gives it are its own.
+        // A merge, or a commit that blame looks through, counts as writing only the lines that blame attributes to it.
         const isIgnored = options.ignored.includes(ref.commit ?? '');
         const lines = all
           .filter(({ number }) => !isIgnored || stands.has(number - 1))
@@ -201,7 +203,7 @@ async function findLinesOfPeriod(
       });
       const { written, surviving } = traits(path).generated ? result.generated : result.counted;
       for (const copies of groupCopies(changes)) {
-        // The copy that stands has the verdict that blame shows.
+        // When a line was committed more than once, the surviving copy counts, because blame shows that copy's verdict.
         for (const { verdict, stands } of copies.some(isStanding) ? copies.filter(isStanding) : [copies[0]]) {
           if (verdict.time < (since ?? -Infinity) || verdict.time > (until ?? Infinity)) continue;
           written.push(verdict);

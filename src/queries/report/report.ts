@@ -26,9 +26,12 @@ import { isTestFile } from './tests.ts';
 export interface ReportRequest extends Request, Selection {
   /** The default is what is staged, or the working tree if nothing is. */
   of?: ReportScope;
-  /** Which surprises of the report's sessions to count: for a commit hook those that no hook has mentioned, else the unseen if any is staged. */
+  /**
+   * Asks for a count of the surprises of the report's sessions. `unmentioned` counts those that no commit hook has
+   * mentioned yet. `if-staged` counts the unseen ones, but only in a report on staged changes.
+   */
   countSurprises?: 'unmentioned' | 'if-staged';
-  /** Leave out what takes long to find: whose lines were removed. */
+  /** Skips the slow lookups, such as who wrote the lines that an agent removed. */
   isQuick?: boolean;
   withPatch?: boolean;
 }
@@ -93,7 +96,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const { folder, paths = [], countSurprises, isQuick } = request;
   const isChosenPath = selectPaths(repository.root, folder, paths);
   const isChosen = ({ path, oldPath }: ChangeRef): boolean => isChosenPath(path) || isChosenPath(oldPath);
-  // A test that leaves the chosen paths for another file has not been deleted.
+  // Test files outside the chosen paths are loaded too, so that a test which was moved there does not count as deleted.
   const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
   const { scope, range, changes } = await selectChanges(snapshot, request.of, includes, isChosen);
   if (range && repository.shallow)
@@ -213,7 +216,10 @@ function describeFile(change: BlamedChange, { generated, filtered }: PathTraits)
   };
 }
 
-/** Returns the file with only one session's part in it, or nothing if it had none. */
+/**
+ * Returns a list with the file narrowed to one session's changes, or an empty list if the session did not change the
+ * file.
+ */
 function keepOnly(file: ReportedFile, isOwn: (verdict: Verdict) => boolean): ReportedFile[] {
   const lastTouched = maxBy(listAgentVerdicts(file).filter(isOwn), ({ time }) => time);
   const [removed, wholeChanges] = [file.removed.filter(isOwn), file.wholeChanges.filter(isOwn)];

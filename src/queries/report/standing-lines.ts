@@ -16,9 +16,9 @@ type Run = [count: number, change: string, originIndex: number];
 const FILES_AT_ONCE = 200;
 
 /**
- * Finds the lines that some files have at the end of a range, by the `keyOf` the change that added them and by their
- * index there. Only the lines that `commits` added are sure to be found. `blobs` has the id of each file's blob. In
- * the lines' texts, each character is a byte.
+ * Finds the lines that the files in `blobs` still have at the end of a range. The result is keyed first by the `keyOf`
+ * the change that added a line, and then by the line's index after that change. Only the lines that `commits` added are
+ * sure to be found. In the lines' texts, each character is a byte.
  */
 export async function findStandingLines(
   snapshot: RepoSnapshot,

@@ -118,7 +118,7 @@ export async function loadSessionFiles(snapshot: RepoSnapshot, session: string):
       .filter((ref) => !moves.some(({ commit }) => commit === ref.commit));
     const recent = new Set([...logged, ...moves].map(keyOf));
     const blamed = trace.lines.map(({ ref }) => ref).filter((ref) => recent.has(keyOf(ref)));
-    // Blame's refs come last and win, since only they know of every rename.
+    // Blame's refs come last so that they override the log's, because only blame follows every rename.
     return unique([...logged, ...moves, ...blamed, ...(trace.uncommitted ? [trace.uncommitted] : [])]);
   });
   const owners = new Map(asked.flatMap((refs, index) => refs.map((ref) => [ref, `${index}`])));
@@ -166,7 +166,10 @@ export async function loadSessionFiles(snapshot: RepoSnapshot, session: string):
   };
 }
 
-/** A command can delete or move a whole folder, which stands for the files that git has known there. */
+/**
+ * Replaces each folder among `names` with the files that git has known in it, since a command can delete or move a
+ * whole folder.
+ */
 async function expandFolders(snapshot: RepoSnapshot, names: string[], since: number): Promise<string[]> {
   const { repository } = snapshot;
   const others = names.filter((name) => statIfThere(`${repository.root}/${name}`)?.isDirectory() ?? true);

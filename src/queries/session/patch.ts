@@ -23,7 +23,7 @@ import { loadSessionFiles } from './files.ts';
 
 /** One file's part of a patch that leads from the text without the session's work to the text on disk. */
 export interface FilePatch {
-  /** Null for a file that the session created, and for one that it deleted. */
+  /** `oldPath` is null for a file that the session created, and `path` is null for a file that the session deleted. */
   oldPath: string | null;
   path: string | null;
   mode: string;
@@ -37,7 +37,10 @@ export interface FilePatch {
 export interface Conflict {
   path: string;
   reason: Reason;
-  /** Lines on disk, from 0 and without the end. These get conflict markers; a whole file or a name stays as it is. */
+  /**
+   * A range of lines on disk gets conflict markers. It counts from 0 and excludes `end`. 'file' and 'name' mean that
+   * the whole file or its name stays unchanged.
+   */
   place: { start: number; end: number } | 'file' | 'name';
   /** Who built on this part of the work, as far as that is known. */
   by: Verdict[];
@@ -86,7 +89,7 @@ export async function sessionPatch(
     anyMayBeCopy: removedUnrecordedText(work, found, ignored, isComplete),
   });
 
-  // What only commands wrote or deleted among ignored files is a build's output.
+  // An ignored file that only commands wrote or deleted is taken to be the output of a build.
   const isGenerated = ({ file: { target } }: Plan): boolean =>
     traits(target.path).generated ||
     (ignored.has(target.path) && (edits.get(target.path) ?? []).every((edit) => work.isCommand(edit)));
@@ -162,7 +165,7 @@ async function patchFile(root: string, plan: Plan, label: string): Promise<FileP
   let bytes = join(({ restored }) => joinBytes(restored));
   const hasMarkers = blocks.some(({ obstacle }) => obstacle);
   if (hasMarkers) {
-    // With a base that neither side has, git cannot settle any part of a block by itself.
+    // Each conflicting block gets a base text that neither side has, so that git puts the whole block between markers.
     const ending = lineEnding(disk.lines[0]);
     const texts = {
       ours: Buffer.from(

@@ -13,7 +13,7 @@ import { UserError } from '../../util/errors.ts';
 import { findSession, openScope } from '../activity/scope.ts';
 import type { SessionSummary } from '../activity/sessions.ts';
 import type { Turn } from '../activity/turns.ts';
-import { promptOf } from '../reasons.ts';
+import { readPrompt } from '../reasons.ts';
 
 /** One thing that a shared session did to a file. */
 interface Touch {
@@ -71,7 +71,7 @@ export async function describeSharedSession(
       file: { path: `${snapshot.repository.root}/${name}`, name, pathIsCut: false, times: 1 },
       own,
     }));
-  const turns = [...groupBy(touches, ({ verdict }) => promptOf(snapshot, verdict))].map(
+  const turns = [...groupBy(touches, ({ verdict }) => readPrompt(snapshot, verdict))].map(
     ([prompt, some]): Turn => ({
       number: null,
       prompt,

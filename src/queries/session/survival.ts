@@ -11,7 +11,10 @@ import { loadSessionFiles } from './files.ts';
 
 /** What became of the lines that one session wrote in this repository. */
 export interface SessionSurvival extends Required<NonNullable<SessionJson['fate']>>, Pick<SessionJson, 'deleted'> {
-  /** The commits, on any branch, that hold its work, oldest first. Each has the ids of the events that it is from. */
+  /**
+   * The commits on any branch that hold the session's work, oldest first. `events` are the calls whose edits a commit
+   * holds.
+   */
   commits: { id: string; subject: string; events: string[] }[];
 }
 
@@ -40,7 +43,7 @@ export async function measureSurvival(snapshot: RepoSnapshot, session: string): 
   const awayByRef = new Map(elsewhere.map((one) => [one.verdicts.change.ref, one]));
   const diffsByRef = new Map([...diffs.map((diff) => [diff.ref, diff] as const), ...awayByRef]);
   const isOwn = (verdict: Verdict): boolean => sessionOf(verdict) === session;
-  const isGuess = ({ confidence }: Verdict): boolean => confidence === 'likely';
+  const isLikely = ({ confidence }: Verdict): boolean => confidence === 'likely';
   /** Lists the session's lines in changes to one file, given oldest first. A copy of a line does not count again. */
   const listLines = (changes: ChangeVerdicts[], side: 'added' | 'removed') => {
     const sides = changes.map((verdicts) => {
@@ -61,7 +64,7 @@ export async function measureSurvival(snapshot: RepoSnapshot, session: string): 
   const deleted = files.flatMap(({ target, changes }, index) => {
     const lines = removed[index] ?? [];
     const wholeFile = !target.bytes && changes.some((one) => one.change.deletesFile && isOwn(one.last()));
-    const guessed = lines.filter(({ verdict }) => isGuess(verdict)).length;
+    const guessed = lines.filter(({ verdict }) => isLikely(verdict)).length;
     return lines.length || wholeFile ? { path: target.path, lines: lines.length, guessed, wholeFile } : [];
   });
   const unusedIds = new Set(unused.map(({ id }) => id));
@@ -85,7 +88,7 @@ export async function measureSurvival(snapshot: RepoSnapshot, session: string): 
     onOtherBranches: onOtherBranches.length,
     inOtherWorktrees: countIn('other-worktree'),
     stashed: countIn('stashed'),
-    guessed: present.some(isGuess) || [...written, ...away].some(({ verdict }) => isGuess(verdict)),
+    guessed: present.some(isLikely) || [...written, ...away].some(({ verdict }) => isLikely(verdict)),
     deleted: deleted.sort((a, b) => b.lines - a.lines),
     commits: listCommits([
       ...present,

@@ -31,7 +31,8 @@ export interface Block {
 
 /**
  * A version of a file from which blocks are taken out one after another. A block with an obstacle is taken out too,
- * along with other people's lines in it, so that older blocks are found. All that it touches carries the obstacle.
+ * along with other people's lines in it, so that older blocks can still be found. Every line that such a block removes
+ * or restores inherits the obstacle.
  */
 export class Draft {
   lines: DraftLine[];
@@ -50,7 +51,7 @@ export class Draft {
   }
 
   /** Finds where the draft differs from the version that it began with. Blocks that touch have become one. */
-  blocks(): Block[] {
+  findBlocks(): Block[] {
     const matches = Int32Array.from(this.lines, ({ index }) => index ?? UNMATCHED);
     return findDiffRanges(matches, this.#original.length).flatMap(([start, end, from, to]) => {
       const [taken, restored] = [this.#original.slice(start, end), this.lines.slice(from, to)];

@@ -15,17 +15,18 @@ export interface CopySigns {
 }
 
 /** Returns what is left of a text when its layout and quotes are ignored. */
-export function keyOf(text: string): string {
+export function stripLayout(text: string): string {
   return text.replace(/[\s,;'"()]+/g, '');
 }
 
 export function findResultKeys(plans: readonly Plan[]): Set<string> {
-  return new Set(plans.flatMap(listResultLines).map(({ text }) => keyOf(text)));
+  return new Set(plans.flatMap(listResultLines).map(({ text }) => stripLayout(text)));
 }
 
 /**
- * The last check, over all files together: text may disappear only if the session is proven to have invented it. Any
- * other line has to be somewhere in the result, or else its block gets an obstacle, or its file stays as it is.
+ * Runs the last check, over all files together: text may disappear only if the session is proven to have invented it.
+ * Any other line has to remain somewhere in the result. If such a line would be lost, its block gets an obstacle, or
+ * its whole file is held back.
  */
 export function keepOthersText(work: Work, plans: readonly Plan[], signs: CopySigns): void {
   const { onlyCopies, anyMayBeCopy } = signs;
@@ -33,10 +34,11 @@ export function keepOthersText(work: Work, plans: readonly Plan[], signs: CopySi
   for (const plan of plans.filter(({ held }) => !held)) {
     for (const block of plan.blocks) {
       for (const [offset, { line }] of plan.disk.lines.slice(block.start, block.end).entries()) {
-        if (!line.hasWords || result.has(keyOf(line.text))) continue;
+        if (!line.hasWords || result.has(stripLayout(line.text))) continue;
         const verdict = plan.file.lines[block.start + offset]?.verdict;
-        const isCopy = work.took(line) || onlyCopies.has(keyOf(line.text)) || anyMayBeCopy;
-        // A block in conflict keeps its lines between the markers, but a new file has no other side worth showing.
+        const isCopy = work.took(line) || onlyCopies.has(stripLayout(line.text)) || anyMayBeCopy;
+        // A block in conflict keeps its lines between the markers. A file that the session created has no earlier text
+        // to show beside them, so the whole file is held back.
         if (isCopy && (plan.oldPath === null || !(block.obstacle || anyMayBeCopy))) {
           plan.held = { reason: 'only-copy' };
           // Holding this file withdraws the lines that would have returned to it. Another file may have relied on
@@ -44,7 +46,8 @@ export function keepOthersText(work: Work, plans: readonly Plan[], signs: CopySi
           keepOthersText(work, plans, signs);
           return;
         }
-        // Git's diff may put the session's boilerplate down to another commit, so there the edit's word has to do.
+        // Only a distinctive line needs a certain verdict, because git's diff may attribute the session's boilerplate
+        // to another commit.
         if (isCopy || (isDistinctive(line) && !(verdict && work.isCertainOf(verdict))))
           block.obstacle ??= { reason: 'guess' };
       }
@@ -62,8 +65,8 @@ export function removedUnrecordedText(
   ignored: ReadonlySet<string>,
   knowsShownText: boolean,
 ): boolean {
-  // Whoever restores a file that they have not changed throws away someone else's text. If they have changed it,
-  // only what they were shown can tell.
+  // A session that restores a file which it has not changed discards someone else's text. If the session had changed
+  // the file, only the text that it was shown can tell whose lines were discarded.
   const discardsOthersText = ({ path, time }: SessionEdit): boolean => {
     const earlier = events.filter((event) => event.time < time);
     const read = earlier.flatMap((event) => (event.kind === 'read' && event.path) || []);
@@ -83,7 +86,7 @@ export function removedUnrecordedText(
         ));
     const own = edits.get(path) ?? [];
     if (!bytes && changes.length === 0) return wasLost(own) && own.slice(-1).some(wasSeen);
-    // A command that can remove lines, and of which no diff shows anything, may have removed uncommitted ones.
+    // A command that can remove lines and left no trace in any diff may have removed uncommitted lines.
     const mayRemove = ({ content }: SessionEdit): boolean =>
       content.form === 'command' && content.files === undefined && ['any', 'texts', 'pieces'].includes(content.reach);
     return [...traceless.values()].flat().some((edit) => edit.outcome === 'ok' && mayRemove(edit) && wasSeen(edit));

@@ -7,7 +7,10 @@ import { splitLines } from '../../../util/text.ts';
 import type { DraftLine } from './draft.ts';
 import type { Alignment } from './place.ts';
 
-/** Aligns the text that a hunk left with a draft, in which it may stand whole or in part. Null if none of it does. */
+/**
+ * Aligns a hunk's new text with a draft, which may hold all of that text or only part. Returns null if the draft holds
+ * none.
+ */
 export function locateHunk(
   table: LineTable,
   lines: readonly DraftLine[],
@@ -24,7 +27,8 @@ export function locateHunk(
     const matches = Int32Array.from(earlier, (_, offset) => start + offset);
     return { earlier, lines, matches, isSame, bounds: [start, start + earlier.length], isWhole: true };
   }
-  // Each line that the file has only once says where the hunk would begin.
+  // The hunk is not there whole. Each of its lines that occurs exactly once in the draft suggests where the hunk would
+  // begin.
   const places = groupBy(lines.keys(), (index) => at(lines, index).line.id);
   const starts = earlier
     .flatMap(({ id, hasWords }, offset) => {

@@ -6,14 +6,14 @@ import { readTarget } from '../../../snapshot/targets.ts';
 import { getOrInsert, unique } from '../../../util/collections.ts';
 import { decodeText } from '../../../util/text.ts';
 import type { SessionFiles } from '../files.ts';
-import { findResultKeys, keyOf } from './keep-text.ts';
+import { findResultKeys, stripLayout } from './keep-text.ts';
 import type { Plan } from './plan.ts';
 import type { ShownLines } from './shown.ts';
 
 /**
- * Finds the lines that the plans would remove, which the session had seen in a file before it wrote them, and which
- * neither that file nor its commits have now. Someone else wrote those lines, and the session's copy is all that is
- * left. The result holds their keys.
+ * Finds the lines of which the session's copy is the last one left, and returns their keys. The session saw such a line
+ * in a file before it wrote the line, so someone else is its author. Neither that file nor its commits have the line
+ * now, and the plans would remove it.
  */
 export async function findOnlyCopies(
   snapshot: RepoSnapshot,
@@ -25,11 +25,11 @@ export async function findOnlyCopies(
   const removed = findRemovedLines(plans);
   const written = [...edits.values()].flat().map(({ time, content }) => {
     const added = listEditRows(content).flatMap((rows) => rows.flatMap((row) => (row[0] === '+' ? row.slice(1) : [])));
-    return { time, text: keyOf(added.join('')) };
+    return { time, text: stripLayout(added.join('')) };
   });
   const sources = new Map<string, Set<string>>();
   for (const { time, path, lines } of shown) {
-    for (const key of lines.map(keyOf).filter((one) => time < (removed.get(one) ?? 0))) {
+    for (const key of lines.map(stripLayout).filter((one) => time < (removed.get(one) ?? 0))) {
       if (sources.has(key) || !written.some((edit) => edit.time <= time && edit.text.includes(key)))
         getOrInsert(sources, key, () => new Set()).add(path);
     }
@@ -37,7 +37,7 @@ export async function findOnlyCopies(
 
   const listSources = (): string[] => unique([...sources.values()].flatMap((paths) => [...paths]));
   const dropLinesFoundIn = (path: string, text: string): void => {
-    const keys = keyOf(text);
+    const keys = stripLayout(text);
     for (const [key, paths] of sources) if (paths.has(path) && keys.includes(key)) sources.delete(key);
   };
   for (const path of listSources()) {
@@ -66,7 +66,7 @@ function findRemovedLines(plans: readonly Plan[]): Map<string, number> {
   const times = new Map<string, number>();
   for (const { disk, file } of plans) {
     for (const [index, { line }] of disk.lines.entries()) {
-      const [key, time] = [keyOf(line.text), file.lines[index]?.verdict.edit?.time];
+      const [key, time] = [stripLayout(line.text), file.lines[index]?.verdict.edit?.time];
       if (line.hasWords && time && !result.has(key)) times.set(key, Math.min(time, times.get(key) ?? time));
     }
   }

@@ -22,8 +22,9 @@ export function isDistinctive(line: Line): boolean {
 }
 
 /**
- * Finds a block of an earlier text in a draft. If someone has changed or removed one of its lines, or put a line
- * between them, the result covers what stands there now and has an obstacle. Null means that it is undone already.
+ * Finds a block of an earlier text in a draft. If someone has changed or removed one of the block's lines, or put a
+ * line between them, the result covers the lines that are there now and has an obstacle. Returns null if the block is
+ * already undone.
  */
 export function placeBlock(block: Block, { earlier, lines, matches, isSame, bounds }: Alignment): Block | null {
   const { start, end, restored } = block;
@@ -50,7 +51,8 @@ export function placeBlock(block: Block, { earlier, lines, matches, isSame, boun
   if (isBack && !isLeft) return null;
 
   if (start === end && !restored.some(({ line }) => isDistinctive(line) && between.includes(line.id))) {
-    // Deleted lines return beside a neighbour that they had. A brace alone does not show where that is.
+    // Deleted lines are restored beside one of their former neighbours. A lone neighbour has to contain words, because
+    // a brace could be anywhere.
     const [hasPrevious, hasNext] = [previous === start - 1, next === end];
     if (hasPrevious && (hasNext || earlier[previous]?.hasWords)) return { ...block, start: from, end: from };
     if (hasNext && earlier[next]?.hasWords) return { ...block, start: to, end: to };
@@ -66,8 +68,9 @@ export function placeBlock(block: Block, { earlier, lines, matches, isSame, boun
 }
 
 /**
- * A function that was added below another also reads as the end of that one followed by its own start. This moves such
- * a block to its least indented start, so that a line which someone adds at the end of the function is inside it.
+ * Slides a block of added lines down to its least indented start. A diff can show a new function as the end of the
+ * previous function followed by the new one's start. After the slide, a line that someone adds at the end of the new
+ * function lies inside the block.
  */
 export function slideDown(block: Block, lines: readonly VersionLine[], next: Block | undefined): Block {
   const { start, end, restored } = block;

@@ -89,7 +89,7 @@ export async function planFile(
   const plan: Plan = { ...undone, file, disk, oldPath: isNew && isEmptied ? null : name, mode, keepsName };
   if (!bytes && plan.oldPath === null) return null;
   if (!bytes && !deleters.some((one) => work.isCertainOf(one))) return hold('guess');
-  // A file that is not there has no second side to show in a conflict.
+  // Conflict markers cannot be written into a deleted file, so any obstacle holds back the whole file.
   const obstacle = bytes ? undefined : undone.blocks.find((block) => block.obstacle)?.obstacle;
   return undone.losesText || obstacle ? { ...plan, held: obstacle ?? { reason: 'inexact' } } : plan;
 }
@@ -99,7 +99,7 @@ function mayCreate(content: EditContent): boolean {
   return content.hunks.every(({ lines }) => lines.every((row) => row[0] === '+'));
 }
 
-/** Whether some edits deleted a file that they had not made. */
+/** Whether these edits to one file ended by deleting it, although they had not created it. */
 export function wasLost(edits: readonly SessionEdit[] = []): boolean {
   return (
     edits.at(-1)?.content.form === 'delete' && ['delete', 'patch', 'replace'].includes(edits[0]?.content.form ?? '')
@@ -129,8 +129,8 @@ function undoRenames(
 }
 
 /**
- * `git apply` reads a file as `git blame` did, which gave `text`. So a line keeps its carriage return only where git
- * kept it. The result is null when a filter has changed more than that.
+ * Converts a file's line endings as `git apply` will. `text` is the file as `git blame` read it, so a line keeps its
+ * carriage return only if `text` has one. Returns null when a filter has changed more than the line endings.
  */
 function convertAsGitDid(bytes: Buffer, text: string): Buffer | null {
   const texts = splitLines(text);

@@ -47,7 +47,8 @@ export async function readShownLines(
     for (const path of paths) {
       for (const { extent, lines } of call(path).views ?? []) {
         isComplete &&= extent !== 'cut' || lines.length > 0;
-        // The output of any program that was given a file is `perhaps` that file's text.
+        // A view is marked `perhaps` when any program was given the file, so it counts only if a command is known to
+        // print that file.
         if (extent !== 'perhaps' || wasPrinted(path)) shown.push({ time, path, lines });
       }
     }

@@ -21,8 +21,8 @@ export interface SessionChange {
   /** The session's own edits, oldest first. */
   edits: readonly Edit[];
   /**
-   * The edits that the change does not show. Only their deletions are undone, and lines of theirs that a later edit
-   * replaced.
+   * The edits that left no trace in the change. Of these edits, only the deletions are undone, and the added lines that
+   * a later edit replaced.
    */
   traceless: ReadonlySet<Edit>;
   /** The ids of the edits whose parts went into different commits. */
@@ -47,7 +47,7 @@ export class UndoEdits {
   readonly #change: SessionChange;
   readonly #work: Work;
   readonly #findBytes: ReturnType<typeof makeStoredBytesFinder>;
-  /** Lines may since have been changed by a command whose text cannot be reverse-applied. */
+  /** Whether a later edit has no hunks to reverse-apply, as with a command. Such an edit may have changed any line. */
   #hasLaterCommand = false;
   #replayed: ReturnType<typeof replay> | undefined;
   #normalizedAfter: string | undefined;
@@ -86,12 +86,15 @@ export class UndoEdits {
       );
       if (hunks?.length) return undo(hunks);
       const asGiven = diffAsHunk(splitLines(replacement.oldText), splitLines(replacement.newText), 1);
-      // Where the new text stands more than once, no place is better than another.
+      // An empty list means that the new text occurs more than once, and then no place for it can be trusted.
       return this.#undoHunk(edit, asGiven, !hunks);
     });
   }
 
-  /** Whether a replacement was made in a range of the draft. Playing it forward from the parent gives it context. */
+  /**
+   * Whether a replacement was made within a range of the draft. Replaying the edits from the parent's text supplies the
+   * context that the replacement lacks.
+   */
   #holdsEdit(edit: Edit, part: number, start: number, end: number): boolean {
     const { before, verdicts, traceless } = this.#change;
     this.#replayed ??= replay(
@@ -119,7 +122,7 @@ export class UndoEdits {
     const alignment = canBeLocated ? locateHunk(this.#table, this.draft.lines, hunk) : null;
     const isTraceless = this.#change.traceless.has(edit);
     let isUndone = true;
-    for (const block of this.#blocksOf(edit, hunk).reverse()) {
+    for (const block of this.#splitIntoBlocks(edit, hunk).reverse()) {
       const placed = alignment && placeBlock(block, alignment);
       if (alignment && !placed) continue;
       const removed = linesOf(block.restored);
@@ -149,7 +152,8 @@ export class UndoEdits {
     const standing = taken.filter(({ index }) => index !== undefined);
     const hasNeighbours = isSame(start - 1, placed.start - 1) && isSame(end, placed.end);
     const isTraceless = this.#change.traceless.has(edit);
-    // An edit that left no trace was thrown away, unless neither its lines nor those that it replaced are in its place.
+    // An edit that left no trace is taken to have been thrown away. The exception is when other lines now stand between
+    // the edit's neighbours, which means that someone rewrote it.
     const isRewritten = hasNeighbours && start < end && placed.restored.length > 0;
     if (placed.obstacle) return (!isTraceless || isRewritten) && this.#isBuiltOn(edit, earlier.slice(start, end));
     const isStillThere = (line: Line): boolean =>
@@ -159,7 +163,10 @@ export class UndoEdits {
     return isWhole || (isRecognized && standing.every((one) => this.#isOwn(one)));
   }
 
-  /** A hunk without context does not show where a block ends, and committed lines around it are no part of it. */
+  /**
+   * Trims committed lines off both ends of a block. A hunk without context does not show where its block ends, so the
+   * block may have taken in such lines.
+   */
   #trimOldLines(block: Block): void {
     const old = new Set(idsOf(linesOf(this.#change.before)));
     for (const { line } of block.restored) old.delete(line.id);
@@ -169,7 +176,7 @@ export class UndoEdits {
   }
 
   /** Finds the runs of changed rows in a hunk, by their place in the text that the hunk leaves. */
-  #blocksOf(edit: Edit, { lines }: Hunk): Block[] {
+  #splitIntoBlocks(edit: Edit, { lines }: Hunk): Block[] {
     const blocks: Block[] = [];
     let position = 0;
     for (const [index, row] of lines.entries()) {
@@ -196,7 +203,7 @@ export class UndoEdits {
     return filled.form === 'write' ? filled.text : text;
   }
 
-  /** Whether someone else is the only explanation for lines of an edit that are not there as it wrote them. */
+  /** Whether some of an edit's added lines are missing, and only someone else's change can explain that. */
   #isBuiltOn(edit: Edit, added: readonly Line[]): boolean {
     if (this.#hasLaterCommand || this.#change.split.has(edit.id)) return false;
     this.#normalizedAfter ??= this.#change.after.map(({ line }) => line.normalized).join('');
@@ -206,7 +213,10 @@ export class UndoEdits {
     return !added.every(isThere);
   }
 
-  /** Whether a block that was not found removed text which no commit holds, and which the session had not written. */
+  /**
+   * Whether backing out would lose text: a block could not be found, and it had removed lines that no commit holds and
+   * that the session did not write.
+   */
   losesText(): boolean {
     const { before, after, edits } = this.#change;
     const removed = [...this.unplaced.values()]

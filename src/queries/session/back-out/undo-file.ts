@@ -44,7 +44,7 @@ export function undoFile(
     return Boolean(origin && work.owns(origin.verdict));
   };
   const strays = new Set<number>();
-  const befores: Version[] = [];
+  const earlierVersions: Version[] = [];
   for (const verdicts of changes) {
     const { ref, commit } = verdicts.change;
     const before = readVersion(table, readBlob(ref.before));
@@ -56,7 +56,7 @@ export function undoFile(
     const change = { before: before.lines, after: after.lines, verdicts, edits, traceless, split, doubted };
     const undone = new UndoEdits(table, change, work);
     undoByVerdicts(table, change, work, undone);
-    const blocks = undone.draft.blocks().map((block, index, all) => slideDown(block, after.lines, all[index + 1]));
+    const blocks = undone.draft.findBlocks().map((block, index, all) => slideDown(block, after.lines, all[index + 1]));
     const isUntouched = (key: keyof typeof result & keyof Version): boolean => result[key] === after[key];
     const ownsEnd = blocks.at(-1)?.end === after.lines.length || work.owns(verdicts.added(after.lines.length - 1));
     const endsAsThen = draft.lines.at(-1)?.bytes === after.lines.at(-1)?.bytes;
@@ -66,17 +66,19 @@ export function undoFile(
       result.byteOrderMark = before.byteOrderMark;
     result.losesText ||= undone.losesText();
     for (const id of carryOver(blocks, after.lines, draft, isOwn)) strays.add(id);
-    befores.push(before);
+    earlierVersions.push(before);
   }
-  const oldest = befores.at(-1) ?? disk;
+  const oldest = earlierVersions.at(-1) ?? disk;
   markLeftovers(file, draft, oldest, (one) => isOwn(one) || (one.index !== undefined && strays.has(one.line.id)));
-  markDoubles(draft, befores);
-  const blocks = draft.blocks();
-  // What others added to a new file needs the file's imports, though it only stands next to the session's lines.
+  markDoubles(draft, earlierVersions);
+  const blocks = draft.findBlocks();
+  // Lines that others added to a file which the session created depend on that file's imports, so removing the imports
+  // is a conflict.
   if (oldest.lines.length === 0 && draft.lines.some(({ index, line }) => index !== undefined && line.hasWords)) {
     const hasImports = ({ start, end }: Block): boolean =>
       disk.lines.slice(start, end).some(({ line }) => isImport(line.text));
-    for (const block of blocks.filter(hasImports)) block.obstacle ??= { reason: 'built-on', by: findOther(work, file) };
+    for (const block of blocks.filter(hasImports))
+      block.obstacle ??= { reason: 'built-on', by: findOthersVerdict(work, file) };
   }
   return { ...result, blocks };
 }
@@ -93,8 +95,8 @@ function hasOnlyBoilerplate(table: LineTable, { content }: Edit): boolean {
 }
 
 /**
- * Undoes, in the draft of a later text, the blocks that were found in `earlier`. It returns the ids of the session's
- * unmistakable lines that were not in their place, since someone may have moved them.
+ * Undoes, in the draft of a later text, the blocks that were found in `earlier`. Returns the ids of the session's
+ * distinctive lines that were missing from their place, since someone may have moved those lines.
  */
 function carryOver(
   blocks: readonly Block[],
@@ -125,7 +127,8 @@ function carryOver(
     // Someone has made the file again that the session had deleted.
     if (earlier.length === 0 && lines.length > 0)
       Object.assign(placed, { start: 0, end: lines.length, obstacle: { reason: 'built-on' } });
-    // Boilerplate is the session's only if blame says so, or if it stands by the same distinctive line as then.
+    // Boilerplate counts as the session's only if blame says so, or if it is still beside the same distinctive line as
+    // in `earlier`.
     const shift = placed.start - block.start;
     const isBlamed = lines.slice(placed.start, placed.end).every((one) => one.index === undefined || isOwn(one));
     if (!isBlamed && !isAnchored(block.start, shift, 1) && !isAnchored(block.start - 1, shift, -1))
@@ -156,10 +159,12 @@ function markLeftovers(file: SessionFile, draft: Draft, oldest: Version, isOwn: 
   }
 }
 
-/** A line that someone has put back in another place must not return a second time. */
-function markDoubles({ lines }: Draft, befores: readonly Version[]): void {
+/**
+ * Gives an obstacle to each restored line that someone has already put back elsewhere, so that the line is not doubled.
+ */
+function markDoubles({ lines }: Draft, earlierVersions: readonly Version[]): void {
   const returning = lines.filter(({ index, line }) => index === undefined && isDistinctive(line));
-  const [now, ...then] = [lines, ...befores.map((one) => one.lines)].map((version) =>
+  const [now, ...then] = [lines, ...earlierVersions.map((one) => one.lines)].map((version) =>
     groupBy<DraftLine, number>(returning.length ? version : [], ({ line }) => line.id),
   );
   for (const one of returning) {
@@ -169,7 +174,7 @@ function markDoubles({ lines }: Draft, befores: readonly Version[]): void {
   }
 }
 
-function findOther(work: Work, { lines }: SessionFile) {
+function findOthersVerdict(work: Work, { lines }: SessionFile) {
   return lines.find((origin) => origin && !work.owns(origin.verdict))?.verdict;
 }
 

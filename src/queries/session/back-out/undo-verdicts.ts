@@ -12,12 +12,13 @@ import { hasMixedEndings, listSignedLines, withTabsAsSpaces } from './versions.t
 import type { Work } from './work.ts';
 
 /**
- * Compares what the edits have left of a change with the text before it, and undoes what the verdicts put down to the
- * session. That covers commands, and edits that a formatter has made unrecognizable.
+ * Undoes the session's lines that `UndoEdits` could not. It compares the draft with the text before the change, and
+ * undoes each difference that the verdicts attribute to the session. That covers commands, and edits that a formatter
+ * has made unrecognizable.
  */
-export function undoByVerdicts(table: LineTable, change: SessionChange, work: Work, rest: UndoEdits): void {
+export function undoByVerdicts(table: LineTable, change: SessionChange, work: Work, afterEdits: UndoEdits): void {
   const { before, after, verdicts, edits } = change;
-  const { draft, undone, unplaced, verdictOn } = rest;
+  const { draft, undone, unplaced, verdictOn } = afterEdits;
   const { lines } = draft;
 
   const isOpen = (verdict: Verdict): boolean => work.owns(verdict) && !(verdict.edit && undone.has(verdict.edit.id));
@@ -61,7 +62,8 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
     if (removed.length && runs.length === 0) runs.push({ start, end: start });
     return runs.map(({ edit, ...run }) => {
       const taken = lines.slice(run.start, run.end);
-      // Where the session's lines are all that replaced others, those others are the block's second side.
+      // When the session wrote every new line of a range, all the old lines of that range are restored, whoever removed
+      // them.
       const replaced = taken.length > 0 && taken.length === end - start ? old : removed;
       const restored = replaced.map(({ one }): DraftLine => ({ ...one }));
       const areProven = replaced.every(
@@ -74,7 +76,8 @@ export function undoByVerdicts(table: LineTable, change: SessionChange, work: Wo
 
   const matches = matchIds(idsOf(linesOf(before)), idsOf(linesOf(lines)));
   const blocks = findDiffRanges(matches, before.length).flatMap(findBlocks);
-  // Some tools leave mixed line endings around an edit, and others even them out. A person converts a whole file.
+  // Some tools leave mixed line endings around an edit, and others even them out, whereas a person converts a whole
+  // file. So changed endings are undone only if the file has mixed endings before or after the change.
   const changesEndings = undone.size > 0 && (hasMixedEndings(before) || hasMixedEndings(after));
   for (const [start, one] of lines.entries()) {
     const old = before[at(matches, start)];

@@ -13,7 +13,7 @@ export class Work {
   readonly #calls: ReadonlyMap<string, BareEvent>;
   readonly #isWholeSession: boolean;
   readonly #reads: readonly BareEvent[];
-  /** The normalized lines that the session removed from a file in which it had not written them. */
+  /** The normalized texts of the lines that the session removed from a file without having written them there. */
   readonly #taken = new Set<string>();
   readonly #table = new LineTable('');
 
@@ -40,7 +40,7 @@ export class Work {
     return this.#calls.has(event);
   }
 
-  /** Whether a verdict points at this work, be it only as a guess. */
+  /** Whether a verdict attributes a line to this work, even if only as a guess. */
   owns(verdict: Verdict): boolean {
     return verdict.edit ? this.made(verdict.edit) : this.#isWholeSession && sessionOf(verdict) === this.#session;
   }
@@ -63,7 +63,10 @@ export class Work {
     return this.#taken.has(this.#table.line(text).normalized);
   }
 
-  /** Whether an edit, rather than a person before it or beside it, is the source of lines that replaced `old`. */
+  /**
+   * Whether an edit is proven to be the source of the `lines` that replaced `old`, and cannot have copied them from a
+   * person.
+   */
   invented(edit: Edit, lines: readonly Line[], old: readonly Line[]): boolean {
     const { content, strength, path, time } = edit;
     if (strength !== 'certain') return false;
