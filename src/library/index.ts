@@ -11,7 +11,7 @@ import { periodJson } from '../render/review/period.ts';
 import { reportJson } from '../render/review/report.ts';
 import { checkPeriod } from '../render/time.ts';
 import { whyJson } from '../render/why.ts';
-import { UserError } from '../util/errors.ts';
+import { attempt, UserError } from '../util/errors.ts';
 import { realPath, statIfThere } from '../util/fs.ts';
 import { checkOptions, isTrace, listNames } from './check-arguments.ts';
 import type { BlameOptions, CommonOptions, PeriodOptions, ReportOptions, WhyOptions } from './options.ts';
@@ -97,9 +97,10 @@ async function ask<Name extends 'blame' | 'why' | 'report' | 'period'>(
   request: Omit<Parameters<Engine[Name]>[0], 'folder'>,
 ): Promise<Awaited<ReturnType<Engine[Name]>>> {
   signal?.throwIfAborted();
-  if (!statIfThere(cwd)?.isDirectory()) throw new UserError(`'${cwd}' is not a folder`, 'Give `cwd` one that exists.');
+  const folder = attempt(() => realPath(cwd));
+  if (!folder || !statIfThere(folder)?.isDirectory())
+    throw new UserError(`'${cwd}' is not a folder`, 'Give `cwd` one that exists.');
   if (auditLogs.includes('')) throw new UserError('--audit-log was given an empty name', 'Name a file or a folder.');
-  const folder = realPath(cwd);
   const settings = { variables: { ...env }, auditLogs: auditLogs.map((file) => path.resolve(folder, file)) };
   // The warnings are passed on afterwards, so that an error in the caller's handler rejects this call alone.
   const warnings: string[] = [];

@@ -69,6 +69,12 @@ test('a wrong argument is named', async () => {
   await expect(report({ ...here, cwd: repo.path('gone') })).rejects.toThrow('is not a folder');
 });
 
+test('cwd may be a link to a folder', async () => {
+  const link = `${repo.root}-link`;
+  fs.symlinkSync(repo.root, link, 'junction');
+  expect(await blame('src/cart.js', { ...here, cwd: link })).toStrictEqual(await blame('src/cart.js', here));
+});
+
 test('calls at the same time each get their own environment and warnings', async () => {
   const other = new World({ user: ANA }).repository({ 'a.js': lines('one();') });
   other.append('a.js', lines('two();'));
