@@ -84,6 +84,8 @@ async function* followLog(
   for await (const _ of watchSources(following.ingestOptions, following.signal)) {
     if (store.files?.areReplaced()) return;
     await ingest(store, following.ingestOptions);
+    // If the store was deleted during the ingestion, the new events have to reach the new store before they are shown.
+    if (store.files?.areReplaced()) return;
     const upTo = lastRow(store);
     if (upTo > after) scope = await openScope(snapshot, folder, { all: kind === 'machine' });
     // An event from an audit log may have been merged into the transcript's event since it was shown, and must not be
