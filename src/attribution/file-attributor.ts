@@ -126,14 +126,14 @@ export class FileAttributor {
       usageOf: (edit: Edit) => usage.get(edit),
       plausibilityOf: plausibility,
       supersededAt: supersededAt(change, this.#changes),
+      restores: inTime.filter((edit) => edit.content.form === 'restore'),
     };
-    const restores = inTime.filter((edit) => edit.content.form === 'restore');
 
     // Most changes are exactly the edits since the one before. Trying that first spares comparing all older edits.
     const latest = findLatestEdits(change, ancestors, inTime);
     if (latest.length && latest.every((edit) => byTimes(edit) === 'next-change')) {
       const patches = this.#patches.patchesFor(change, { edits: latest, traceless: new Set() });
-      const whole = matchWhole(change, diff, patches, background, restores);
+      const whole = matchWhole(change, diff, patches, background);
       if (whole && findUnprovenEdits(whole).size === 0) return whole;
     }
 
@@ -161,11 +161,11 @@ export class FileAttributor {
 
     const patches = this.#patches.patchesFor(change, { edits, traceless });
     if (patches.length === 0) return noMatches();
-    const matches = matchByContent(change, diff, patches, background, restores);
+    const matches = matchByContent(change, diff, patches, background);
     const unproven = findUnprovenEdits(matches);
     if (unproven.size === 0) return matches;
     const others = patches.filter(({ edit }) => !unproven.has(edit));
-    return others.length ? matchByContent(change, diff, others, background, restores) : noMatches();
+    return others.length ? matchByContent(change, diff, others, background) : noMatches();
   }
 
   /**

@@ -150,7 +150,7 @@ export function mayBeTakenLater(edit: Edit): boolean {
 }
 
 /** Whether an edit known by its time can belong to the change. */
-export function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
+function isOpenTo(change: ChangeInfo, edit: Candidate): boolean {
   if (!(edit.logOwners ? edit.logOwners.includes(change.author) : change.byUser)) return false;
   if (edit.isElsewhere && (change.kind === 'index' || change.kind === 'worktree')) return false;
   // A file not saved since the call shows that the call was denied. Moving a file keeps its time.

@@ -81,7 +81,7 @@ export function bindsDifferently(old: Line, now: Line): boolean {
   return old !== now && old.text.match(BINDING_BRACKET)?.length !== now.text.match(BINDING_BRACKET)?.length;
 }
 
-function makeLink(oldStart: number, newStart: number, altered = false): Link {
+export function makeLink(oldStart: number, newStart: number, altered = false): Link {
   return { oldStart, oldEnd: oldStart + 1, newStart, newEnd: newStart + 1, altered };
 }
 

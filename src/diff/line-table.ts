@@ -1,3 +1,4 @@
+import { getOrInsert } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { splitLines } from '../util/text.ts';
 
@@ -59,11 +60,7 @@ export class LineTable {
     const normalized = this.normalized(text);
     const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
     const key = makeLayoutKey(text, normalized, hasWords);
-    let id = this.#ids.get(key);
-    if (id === undefined) {
-      id = this.#ids.size;
-      this.#ids.set(key, id);
-    }
+    const id = getOrInsert(this.#ids, key, () => this.#ids.size);
     const line: Line = {
       text,
       exactId: this.#lines.size,

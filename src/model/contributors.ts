@@ -1,4 +1,4 @@
-import { concat, unique } from '../util/collections.ts';
+import { concat, splitIntoRuns, unique } from '../util/collections.ts';
 import { agentName, isAgent } from './agent.ts';
 import { sessionOf } from './session.ts';
 import { type Part, partOf } from './tally.ts';
@@ -75,15 +75,12 @@ export function groupIntoRuns<Line extends { number: number; verdict: Verdict }>
   lines: readonly Line[],
   keyOf: (line: Line) => unknown = ({ verdict }) => verdict,
 ): Run<Line>[] {
-  const runs: Run<Line>[] = [];
-  for (const line of lines) {
-    const [last, { number, verdict }] = [runs.at(-1), line];
-    if (last?.end === number - 1 && keyOf(last.lines[0] as Line) === keyOf(line)) {
-      last.end = number;
-      last.lines.push(line);
-    } else runs.push({ start: number, end: number, verdict, lines: [line] });
-  }
-  return runs;
+  const continues = (previous: Line, next: Line): boolean =>
+    next.number === previous.number + 1 && keyOf(previous) === keyOf(next);
+  return splitIntoRuns(lines, continues).map((run) => {
+    const [{ number, verdict }] = run;
+    return { start: number, end: number + run.length - 1, verdict, lines: run };
+  });
 }
 
 export function verdictsOf(files: readonly { lines: readonly { verdict: Verdict }[] }[]): Verdict[] {

@@ -11,7 +11,7 @@ import { totalWeight } from '../distinctiveness.ts';
 import { ALTERED_LINE_COST, DISTINCTIVE, MIN_ANCHOR_WEIGHT } from '../thresholds.ts';
 import { findDeletedAgain, follows } from './deleted-again.ts';
 import type { EditPatch } from './edit-patches.ts';
-import { EditRowFinder, shareWithEqualLines } from './edit-rows.ts';
+import { findEditRow, shareWithEqualLines } from './edit-rows.ts';
 import { isRecent } from './match-exact.ts';
 import { type Background, type RawMatch, ReverseApply } from './reverse-apply.ts';
 import { allowForSliding } from './sliding.ts';
@@ -26,16 +26,15 @@ interface Attempt {
   unexplained: number;
 }
 
-/** Explains a change by the edits whose text is known. `restores` are the git commands that threw work away. */
+/** Explains a change by the edits whose text is known. */
 export function matchByContent(
   change: Change,
   diff: TextDiff,
   patches: EditPatch[],
   background: Background,
-  restores: Edit[],
 ): EditMatches {
   const start = WorkingText.of(diff);
-  return listMatches(change, diff, start, findBestAttempt(change, start, patches, background), background, restores);
+  return listMatches(change, diff, start, findBestAttempt(change, start, patches, background), background);
 }
 
 /** Works like `matchByContent` if the patches explain the whole change line for line, and otherwise returns null. */
@@ -44,12 +43,11 @@ export function matchWhole(
   diff: TextDiff,
   patches: EditPatch[],
   background: Background,
-  restores: Edit[],
 ): EditMatches | null {
   const start = WorkingText.of(diff);
   const reversed = new ReverseApply(start.copy(), patches, background, 'exact');
   const attempt = reversed.working.equalsBefore() ? compare(reversed) : null;
-  return attempt?.unexplained === 0 ? listMatches(change, diff, start, attempt, background, restores) : null;
+  return attempt?.unexplained === 0 ? listMatches(change, diff, start, attempt, background) : null;
 }
 
 function listMatches(
@@ -58,17 +56,15 @@ function listMatches(
   start: WorkingText,
   { reversed, oldIndexes, unexplained }: Attempt,
   background: Background,
-  restores: Edit[],
 ): EditMatches {
   const isExact = unexplained === 0 && reversed.working.equalsBefore();
-  const rate = makeRater(change, diff.after, reversed, isExact, background, restores);
+  const rate = makeRater(change, diff.after, reversed, isExact, background);
   const added = new Map<number, LineMatch>();
   const removed = new Map<number, LineMatch>();
   const editRows = new Map<number, EditRow>();
-  const rowFinder = new EditRowFinder();
   const noteAdded = (index: number, raw: RawMatch, basis?: EditBasis): void => {
     const match = rate(raw, index, basis);
-    const row = match && rowFinder.find(raw.patch, raw.row);
+    const row = match && findEditRow(raw.patch, raw.row);
     if (match) added.set(index, match);
     if (row) editRows.set(index, row);
   };
@@ -189,13 +185,13 @@ function makeRater(
   reversed: ReverseApply,
   isExact: boolean,
   background: Background,
-  restores: Edit[],
 ): Rater {
   const provenSessions = new Set(
     [...reversed.writers.values()].filter((raw) => raw.weight >= DISTINCTIVE).map(({ edit }) => edit.session),
   );
   const isInTime = (edit: Edit): boolean => change.kind !== 'index' && edit.timed && precedes(edit, change.authored);
-  const isThrownAway = (edit: Edit): boolean => restores.some((restore) => isInTime(restore) && follows(restore, edit));
+  const isThrownAway = (edit: Edit): boolean =>
+    background.restores.some((restore) => isInTime(restore) && follows(restore, edit));
   const deletions = reversed.missing.filter(
     ({ edit, hunk }) => isInTime(edit) && hunk.added.length === 0 && !reversed.usage.has(edit) && !isThrownAway(edit),
   );

@@ -1,6 +1,6 @@
 import { diffHunks, linesOf, makeHunk, type PatchHunk, type Row, readHunks } from '../../diff/hunks.ts';
 import type { Line, LineTable } from '../../diff/line-table.ts';
-import type { Edit, EditContent, Hunk, Replacement } from '../../model/edit.ts';
+import type { Edit, EditContent, EditRow, Hunk, Replacement } from '../../model/edit.ts';
 import { getOrInsert } from '../../util/collections.ts';
 import { splitLines } from '../../util/text.ts';
 import type { Change } from '../change.ts';
@@ -16,6 +16,8 @@ export interface EditPatch {
   part: number;
   /** Set when the hunks come from a tool's input, whose first and last line may be only a part of one. */
   replacement?: Replacement;
+  /** `findEditRow` caches its answers here. */
+  editRows?: Map<Row, EditRow | undefined>;
 }
 
 /** The lines that a hunk adds and removes, and those around them. */

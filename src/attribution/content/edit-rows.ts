@@ -4,7 +4,7 @@ import { at } from '../../diff/line-table.ts';
 import { matchSequences } from '../../diff/patience.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import type { EditContent, EditRow } from '../../model/edit.ts';
-import { getOrInsert, groupBy, maxBy } from '../../util/collections.ts';
+import { groupBy, maxBy } from '../../util/collections.ts';
 import type { ChangeInfo, EditMatches } from '../change.ts';
 import { weightOf } from '../distinctiveness.ts';
 import { DISTINCTIVE, MAX_SLIDE_LINES } from '../thresholds.ts';
@@ -16,12 +16,9 @@ interface ShownRow extends EditRow {
 }
 
 /** Finds where a patch's row is shown in `listEditRows` of its edit, which may divide the edit into other hunks. */
-export class EditRowFinder {
-  readonly #rows = new Map<EditPatch, Map<Row, EditRow | undefined>>();
-
-  find(patch: EditPatch, row: Row): EditRow | undefined {
-    return getOrInsert(this.#rows, patch, () => locateRows(patch)).get(row);
-  }
+export function findEditRow(patch: EditPatch, row: Row): EditRow | undefined {
+  patch.editRows ??= locateRows(patch);
+  return patch.editRows.get(row);
 }
 
 /**

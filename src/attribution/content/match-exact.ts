@@ -1,4 +1,4 @@
-import { bindsDifferently, type Link } from '../../diff/align.ts';
+import { bindsDifferently, type Link, makeLink } from '../../diff/align.ts';
 import { linesOf, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { at } from '../../diff/line-table.ts';
 import { maxBy } from '../../util/collections.ts';
@@ -86,14 +86,10 @@ export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefin
       result.some((row) => row.line.hasWords) &&
       (holdsNew(start) || removesEarlierEdit));
   if (!isAnchored) return undefined;
-  const links = result.map((row, index) => ({
-    oldStart: index,
-    oldEnd: index + 1,
-    newStart: start + index,
-    newEnd: start + index + 1,
-    // Patches show tabs as spaces, so most rows differ from their line in some way.
-    altered: row.sign === '+' && bindsDifferently(row.line, at(lines, start + index).line),
-  }));
+  // Patches show tabs as spaces, so most rows differ from their line in some way.
+  const links = result.map(({ sign, line }, index) =>
+    makeLink(index, start + index, sign === '+' && bindsDifferently(line, at(lines, start + index).line)),
+  );
   return { links, start };
 }
 

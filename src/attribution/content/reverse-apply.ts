@@ -1,3 +1,4 @@
+import { makeLink } from '../../diff/align.ts';
 import { addedRows, diffHunks, linesOf, makeHunk, type PatchHunk, type Row } from '../../diff/hunks.ts';
 import { hashOfLine, idsOf, type LineTable } from '../../diff/line-table.ts';
 import { replaceText, widenToLines } from '../../diff/replace.ts';
@@ -40,6 +41,8 @@ export interface Background {
   plausibilityOf(edit: Edit): Plausibility;
   /** An edit after this time is in the change only if someone went back to fix it up. */
   supersededAt: number;
+  /** The git commands that threw work away. */
+  restores: Edit[];
   /** Returns what earlier changes used of the edit. */
   usageOf(edit: Edit): EditUsage | undefined;
 }
@@ -136,9 +139,8 @@ export class ReverseApply {
     let isWhole = true;
     // The last hunk is reversed first, so that the positions of the others stay valid.
     for (const hunk of patch.hunks.toReversed()) {
-      const significant = hunk.added.some((row) => row.line.hasWords)
-        ? hunk.added.filter((row) => row.line.hasWords)
-        : hunk.added;
+      const withWords = hunk.added.filter((row) => row.line.hasWords);
+      const significant = withWords.length ? withWords : hunk.added;
       if (significant.length && !significant.some(search.isUnused)) continue;
       // At either end of the file, a deletion's context is whole even when its lines are back.
       const isUndeleted = this.#isFuzzy && findUndeleted(hunk, this.working.ids).length > 0;
@@ -183,7 +185,7 @@ export class ReverseApply {
     const [oldText, newText] = [asPatchesShowIt(replacement.oldText), asPatchesShowIt(replacement.newText)];
     const isSignificant = newWeight(addedRows(hunks), search) >= DISTINCTIVE;
     if (!newText.trim() || !(isSignificant || search.plausibility === 'next-change')) return undefined;
-    const text = this.working.text(asPatchesShowIt);
+    const text = this.working.text();
     const undone = replaceText(text, { oldText: newText, newText: oldText, all: true });
     if (!undone) return undefined;
     // A second occurrence makes the place ambiguous even if it overlaps the first.
@@ -253,9 +255,7 @@ export class ReverseApply {
         if (!main && !link.altered) for (const resultLine of workingLine.resultLines) this.seen.add(resultLine);
       }
       // A formatter joined the edit's lines with others, which older edits still have to find.
-      if (main && rows.length > 1)
-        for (const one of rows)
-          if (!isOwn(one)) rebuilt.push({ line: one.line, resultLines: [], isNew: true, isNearChange: true });
+      if (main && rows.length > 1) for (const one of rows) if (!isOwn(one)) rebuilt.push(makeRestoredLine(one));
     }
     this.working.splice(start, cursor, rebuilt);
     if (found.length === hunk.result.length) return [];
@@ -275,12 +275,7 @@ export class ReverseApply {
   }
 
   #restore(row: Row): WorkingLine {
-    return getOrInsert(this.#restored, row, () => ({
-      line: row.line,
-      resultLines: [],
-      isNew: true,
-      isNearChange: true,
-    }));
+    return getOrInsert(this.#restored, row, () => makeRestoredLine(row));
   }
 
   /** Looks for the rest of an edit's lines, which someone may have put in another order. */
@@ -303,8 +298,12 @@ export class ReverseApply {
     if (search.plausibility !== 'next-change' || !(this.usage.has(patch.edit) || singles.every(isHere))) return;
     for (const row of singles) {
       const start = this.working.idSetBefore.has(row.line.id) ? -1 : this.working.ids.indexOf(row.line.id);
-      const link = { oldStart: 0, oldEnd: 1, newStart: start, newEnd: start + 1, altered: false };
+      const link = makeLink(0, start);
       if (start >= 0) this.#reverseHunk(patch, makeHunk(null, [row]), { links: [link], start }, search, 'matched');
     }
   }
+}
+
+function makeRestoredLine({ line }: Row): WorkingLine {
+  return { line, resultLines: [], isNew: true, isNearChange: true };
 }

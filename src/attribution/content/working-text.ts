@@ -1,5 +1,6 @@
 import { idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
+import { asPatchesShowIt } from './replay.ts';
 
 /** One line of a `WorkingText`. Copies of the text share these, so one that has to change is replaced. */
 export interface WorkingLine {
@@ -68,8 +69,8 @@ export class WorkingText {
     return true;
   }
 
-  text(prepare: (text: string) => string): string {
-    this.#joined ??= prepare(`${this.lines.map((workingLine) => workingLine.line.text).join('\n')}\n`);
+  text(): string {
+    this.#joined ??= asPatchesShowIt(`${this.lines.map((workingLine) => workingLine.line.text).join('\n')}\n`);
     return this.#joined;
   }
 

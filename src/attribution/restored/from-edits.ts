@@ -5,7 +5,7 @@ import type { Edit } from '../../model/edit.ts';
 import type { Confidence } from '../../model/verdict.ts';
 import { type Candidate, type Change, type EditMatches, hasText, type LineMatch, precedes } from '../change.ts';
 import type { EditPatches } from '../content/edit-patches.ts';
-import { EditRowFinder } from '../content/edit-rows.ts';
+import { findEditRow } from '../content/edit-rows.ts';
 import { confidenceOfRestoring, RestoredRunFinder } from './runs.ts';
 
 /**
@@ -24,7 +24,6 @@ export function matchRestoredEdits(
   const open = [...finder.newLines.values()].flat().filter((index) => !added.has(index));
   if (!confidenceOfRestoring(open.map((index) => at(diff.after, index)))) return;
   const wanted = new Set(open.map((index) => at(diff.after, index).id));
-  const rowFinder = new EditRowFinder();
   const isSource = (edit: Candidate): boolean =>
     showsOwnText(edit) &&
     !usage.has(edit) &&
@@ -43,7 +42,7 @@ export function matchRestoredEdits(
         for (const [step, row] of result.slice(sourceStart, sourceStart + length).entries()) {
           if (!isOwn(row) || added.has(start + step)) continue;
           added.set(start + step, match);
-          const editRow = rowFinder.find(patch, row);
+          const editRow = findEditRow(patch, row);
           if (editRow) editRows.set(start + step, editRow);
         }
       }

@@ -113,8 +113,7 @@ export class EarlierVersions {
 
   #add(text: string): PlainLine {
     const bare = text.trim();
-    const line = { text, trimmed: this.#trimmed.get(bare) ?? { text: bare, lastSeenIn: null } };
-    this.#trimmed.set(bare, line.trimmed);
+    const line = { text, trimmed: getOrInsert(this.#trimmed, bare, () => ({ text: bare, lastSeenIn: null })) };
     this.#lines.set(text, line);
     return line;
   }

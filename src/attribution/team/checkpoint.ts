@@ -74,12 +74,11 @@ export function trustMatches(
     }
     return kept;
   };
-  const last = personMayBeLast ? undefined : trust(latest);
   return {
     added: trustAll(added),
     editRows,
     removed: trustAll(removed),
     wholeChangeMatch: trust(wholeChangeMatch),
-    last,
+    last: personMayBeLast ? undefined : trust(latest),
   };
 }

@@ -30,7 +30,7 @@ export interface TeamText {
   /**
    * Limits the work, since evidence can be built to match everywhere. Once no comparisons are left, nothing matches.
    */
-  comparisonsLeft: number;
+  budget: { comparisonsLeft: number };
 }
 
 /** Where a hunk's rows lie in a text. Its rows are the lines above, the added ones and those below. */
@@ -96,7 +96,7 @@ export function weightOfLines(lines: readonly TeamLine[]): number {
 }
 
 function findRuns(rows: string[], text: TeamText): Run[] {
-  const { lines, positionsOf } = text;
+  const { lines, positionsOf, budget } = text;
   const occurrencesOf = (row: number): number[] => positionsOf.get(at(rows, row)) ?? [];
   let seeds = [...rows.keys()].filter(
     (row) => rows[row] !== WITHHELD && occurrencesOf(row).length <= MAX_SEED_OCCURRENCES,
@@ -109,7 +109,7 @@ function findRuns(rows: string[], text: TeamText): Run[] {
   const reach = (seed: number, shift: number, step: number): number => {
     let last = seed;
     for (let row = seed + step; rows[row] !== undefined && lines[row + shift]; row += step) {
-      text.comparisonsLeft--;
+      budget.comparisonsLeft--;
       if (rows[row] === lines[row + shift]?.fingerprint) last = row;
       else if (rows[row] !== WITHHELD) break;
     }
@@ -120,7 +120,7 @@ function findRuns(rows: string[], text: TeamText): Run[] {
   for (const seed of seeds) {
     for (const position of occurrencesOf(seed)) {
       const shift = position - seed;
-      if (--text.comparisonsLeft < 0) return [];
+      if (--budget.comparisonsLeft < 0) return [];
       if (seed < (reached.get(shift) ?? 0)) continue;
       const run = { from: reach(seed, shift, -1), to: reach(seed, shift, 1) + 1, shift };
       reached.set(shift, run.to);

@@ -136,7 +136,7 @@ function reverseAll(
   rewrite: Rewrite,
   changes: TeamChange[],
   isUsed: (key: string) => boolean,
-  budget: { comparisonsLeft: number },
+  budget: TeamText['budget'],
 ): Reversal {
   const removedFingerprints = new Set(rewrite.removed.map((index) => at(rewrite.oldFingerprints, index)));
   const whole: TeamLine[] = [
@@ -148,7 +148,7 @@ function reverseAll(
     })),
     { fingerprint: FILE_END, index: null, weight: 0 },
   ];
-  let text = indexLines(whole, budget.comparisonsLeft);
+  let text = indexLines(whole, budget);
   const owners = new Map<number, Owner>();
   const reversed = new Set<string>();
   const cancelled: Owner[] = [];
@@ -159,7 +159,7 @@ function reverseAll(
   const isSpent = ({ key, edit }: Owner): boolean =>
     isUsed(key) || reversed.has(key) || (edit?.time ?? 0) >= endOfSecond(rewrite.committed);
   for (const change of changes.toReversed()) {
-    if (text.comparisonsLeft < 0) break;
+    if (budget.comparisonsLeft < 0) break;
     const isRowUsed = (hunk: TeamHunk, offset: number): boolean => isSpent(ownerOf(change, hunk, offset));
     // An edit that was published again after a rebase is in several changes, and is used only once.
     const hunks = change.hunks.filter(
@@ -185,9 +185,8 @@ function reverseAll(
       const remover = removerOf(change, hunk, offset);
       return isSpent(remover) ? undefined : rate(remover);
     };
-    text = indexLines(reverseHunks(text.lines, found, restoreAt, removerAt), text.comparisonsLeft);
+    text = indexLines(reverseHunks(text.lines, found, restoreAt, removerAt), budget);
   }
-  budget.comparisonsLeft = text.comparisonsLeft;
   // A line that no reversal took out was only reformatted by these changes, and its writer has published nothing.
   for (const { index, fingerprint, weight } of text.lines) {
     const owner = index !== null && weight > 0 && !removedFingerprints.has(fingerprint) && owners.get(index);
@@ -287,11 +286,9 @@ function slideOntoAdded(owners: Map<number, Owner>, { fingerprints, added }: Rew
   return new Map([...owners].filter(([index]) => added.has(index)));
 }
 
-function indexLines(lines: TeamLine[], comparisonsLeft: number): TeamText {
-  const positionsOf = new Map<string, number[]>();
-  for (const [position, { fingerprint }] of lines.entries())
-    getOrInsert(positionsOf, fingerprint, () => []).push(position);
-  return { lines, positionsOf, comparisonsLeft: comparisonsLeft - lines.length };
+function indexLines(lines: TeamLine[], budget: TeamText['budget']): TeamText {
+  budget.comparisonsLeft -= lines.length;
+  return { lines, positionsOf: groupBy(lines.keys(), (position) => at(lines, position).fingerprint), budget };
 }
 
 function ownerOf(change: TeamChange, hunk: TeamHunk, offset: number): Owner {
