@@ -1,7 +1,8 @@
+import { splitAtNul } from './quoting.ts';
 import type { Repository } from './repository.ts';
 import { tryGit } from './run.ts';
 
-const PLAIN = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--text', '-z'];
+const PLAIN = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--text', '-z', '-F'];
 
 /**
  * Finds, for each of these one-line texts, a file that holds it in one of the commits. Files are given as
@@ -12,7 +13,7 @@ export async function findTexts(
   commits: readonly string[],
   texts: readonly string[],
 ): Promise<Map<string, string>> {
-  const args = ['grep', ...PLAIN, '--only-matching', '--fixed-strings', '-f', '-', ...commits, '--'];
+  const args = ['grep', ...PLAIN, '--only-matching', '-f', '-', ...commits, '--'];
   const { stdout } = await tryGit(root, args, { input: `${texts.join('\n')}\n` });
   const rows = stdout.toString().matchAll(/^(\S+)\0(.*)$/gm);
   return new Map([...rows].map(([, file = '', text = '']) => [text, file]));
@@ -25,16 +26,6 @@ export async function listFilesHolding(
   text: string,
 ): Promise<string[]> {
   if (commits.length === 0) return [];
-  const args = [
-    'grep',
-    ...PLAIN,
-    '--files-with-matches',
-    '--ignore-case',
-    '--fixed-strings',
-    '-e',
-    text,
-    ...commits,
-    '--',
-  ];
-  return (await tryGit(root, args)).stdout.toString().split('\0').filter(Boolean);
+  const args = ['grep', ...PLAIN, '--files-with-matches', '--ignore-case', '-e', text, ...commits, '--'];
+  return splitAtNul((await tryGit(root, args)).stdout);
 }

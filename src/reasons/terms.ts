@@ -1,3 +1,4 @@
+import { sum, unique } from '../util/collections.ts';
 import { memoizeByText } from './remember.ts';
 
 /**
@@ -38,7 +39,7 @@ export function extractTerms(text: string): Set<string> {
 export function extractLongWords(text: string): string[] {
   const words = extractNames(text).filter((word) => word.length >= MIN_WORD_CHARS);
   const pairs = extractCharacterPairs(text).filter((_, index) => index % 3 === 2);
-  return [...new Set([...words.map((word) => word.toLowerCase()), ...pairs])];
+  return unique([...words.map((word) => word.toLowerCase()), ...pairs]);
 }
 
 /**
@@ -86,9 +87,7 @@ const listTerms = memoizeByText((text) => [...extractTerms(text)]);
 
 /** Scores how much a text is about the code in focus. The score is 0 when they share no term. */
 export function scoreRelevance(text: string, focus: Focus): number {
-  let total = 0;
-  for (const term of listTerms(text)) total += focus.get(term) ?? 0;
-  return total;
+  return sum(listTerms(text), (term) => focus.get(term) ?? 0);
 }
 
 function extractNames(text: string): string[] {

@@ -44,14 +44,12 @@ export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { s
 }
 
 /** Whether a file that begins with these bytes is a page that cc-blame wrote. */
-export function isPage(bytes: Buffer | null): boolean {
+export function isPage(bytes: Buffer): boolean {
   const opening = OPENING.join('\n');
-  return Boolean(
-    bytes
-      ?.toString('latin1', 0, 2 * opening.length)
-      .replaceAll('\r', '')
-      .startsWith(opening),
-  );
+  return bytes
+    .toString('latin1', 0, 2 * opening.length)
+    .replaceAll('\r', '')
+    .startsWith(opening);
 }
 
 function jsonElement(id: string, value: unknown): string {

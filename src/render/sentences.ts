@@ -5,7 +5,7 @@ import { contributorOf } from '../model/contributors.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { joinWithAnd } from './activity/words.ts';
-import { count, oneLine, shortSession } from './text.ts';
+import { count, joinParts, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
 /** The agent's name takes the place of AGENT. */
@@ -43,13 +43,12 @@ export function describeVerdict({
   const verb = reformatted ? 'reformatted' : verdict.basis === 'carried' ? 'moved' : 'wrote';
   const probably = confidence === 'likely' ? 'probably ' : '';
   const agent = (owner && shared ? `${oneLine(owner.name)}'s ` : '') + oneLine(tool);
-  const how = [
+  const how = joinParts(
+    '',
     evidence?.command && ' with a shell command',
     subagent && ' through a subagent',
     session && `, in session ${shortSession(session)}`,
-  ]
-    .filter(Boolean)
-    .join('');
+  );
   if (party === 'human') return `No recorded session ${verb} ${these}; git has ${them} as ${theirs}.`;
   if (party === 'unknown')
     return `It cannot be told whether ${agent} or ${person ? oneLine(person.name) : 'you'} ${verb} ${these}.`;

@@ -39,7 +39,11 @@ export function nameShare({ party, isGuess, isUnrecorded }: Kind): string {
 export function titleShare(kind: Kind): string {
   const name = nameShare(kind);
   // An agent's name keeps its own spelling.
-  return kind.party.startsWith('agent:') && !kind.isGuess ? name : name.charAt(0).toUpperCase() + name.slice(1);
+  return kind.party.startsWith('agent:') && !kind.isGuess ? name : capitalize(name);
+}
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function listOtherAgents(counts: Tally): Party[] {
@@ -108,11 +112,13 @@ export function formatAddedAndRemoved({ includes }: Pick<Share, 'includes'>, add
 }
 
 /** Returns a text such as "12 lines, and probably 30 more". */
-export function describeAmount(counts: Tally, noun = 'line'): string {
+export function describeAmount(counts: Tally): string {
   const guessed = linesIn(counts, ({ isGuess }) => isGuess);
   const proven = linesIn(counts) - guessed;
-  if (guessed === 0) return count(proven, noun);
-  return proven ? `${count(proven, noun)}, and probably ${grouped(guessed)} more` : `probably ${count(guessed, noun)}`;
+  if (guessed === 0) return count(proven, 'line');
+  return proven
+    ? `${count(proven, 'line')}, and probably ${grouped(guessed)} more`
+    : `probably ${count(guessed, 'line')}`;
 }
 
 /** Describes the generated files that the shares leave out. Returns null if they have no lines. */

@@ -23,8 +23,8 @@ export function dayAndMinute(time: number): string {
   return `${day(time)} ${clock(time).slice(0, 5)}`;
 }
 
-export function ago(time: number, now: number = Date.now()): string {
-  const age = now - time;
+export function ago(time: number): string {
+  const age = Date.now() - time;
   if (age < -MINUTE) return day(time);
   if (age < MINUTE) return 'just now';
   if (age < HOUR) return `${Math.floor(age / MINUTE)} min ago`;

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
 import { unquotePath } from '../quoting.ts';
 import type { Repository } from '../repository.ts';
@@ -119,12 +120,11 @@ function parsePorcelain(output: string): OriginLine[] {
     } else if (row.startsWith('previous ')) {
       previous = { commit: row.slice(9, 9 + id.length), path: unquotePath(row.slice(10 + id.length)) };
     } else if (row.startsWith('filename ')) {
-      const origin = origins.get(id + row) ?? {
+      const origin = getOrInsert(origins, id + row, () => ({
         commit: /^0+$/.test(id) ? null : id,
         path: unquotePath(row.slice(9)),
         previous,
-      };
-      origins.set(id + row, origin);
+      }));
       latest.set(id, origin);
     }
   }

@@ -48,10 +48,9 @@ export function renderSessionStory(
 
 export function storyJson({ summary, turns, instructions, survival, sharedBy }: SessionStory): SessionJson {
   const fateOf = ({ deleted, commits, ...fate }: SessionSurvival): SessionJson['fate'] => fate;
-  const session = sessionJson(summary);
   return {
     schema: SCHEMA,
-    session,
+    session: sessionJson(summary),
     turns: turns.map(turnJson),
     instructions,
     fate: survival && fateOf(survival),

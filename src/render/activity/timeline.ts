@@ -2,6 +2,7 @@ import type { SubagentRun, Timeline, TimeUse } from '../../engine/index.ts';
 import type { Span } from '../../model/activity.ts';
 import { lengthOf } from '../../model/activity.ts';
 import { type Colour, paint, type Screen } from '../terminal/screen.ts';
+import { joinParts } from '../text.ts';
 import { clock } from '../time.ts';
 import { agentLabel, fitOneLine, formatDuration } from './words.ts';
 
@@ -51,7 +52,7 @@ export function renderTimeline(screen: Screen, timeline: Timeline, width: number
 function describeRun({ subagent, task, probable, outcome }: SubagentRun): string {
   if (probable) return 'a subagent probably started';
   const refusal = outcome === 'denied' || outcome === 'failed' ? `(${outcome})` : null;
-  return [refusal, task, subagent && `[${agentLabel(subagent)}]`].filter(Boolean).join(' ');
+  return joinParts(' ', refusal, task, subagent && `[${agentLabel(subagent)}]`);
 }
 
 /** A cell is full when the spans take most of it, and shaded when they take a part. */

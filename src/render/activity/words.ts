@@ -20,10 +20,8 @@ export function ownerLabel({
 }
 
 /** Names a subagent by its type without the plugin's name, and by enough of its id to tell two of a type apart. */
-export function agentLabel(subagent: Subagent | null): string {
-  return subagent
-    ? oneLine(`${subagent.type?.split(':').at(-1) ?? 'subagent'} ${shortSession(subagent.id).slice(0, 5)}`)
-    : 'subagent';
+export function agentLabel({ type, id }: Subagent): string {
+  return oneLine(`${type?.split(':').at(-1) ?? 'subagent'} ${shortSession(id).slice(0, 5)}`);
 }
 
 export function fileLabel(screen: Screen, { path, name, pathIsCut }: FileName): string {

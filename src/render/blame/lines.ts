@@ -1,8 +1,8 @@
 import type { BlamedFile } from '../../engine/index.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { maxBy, unique } from '../../util/collections.ts';
-import { type Colour, paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
-import { widthOf } from '../terminal/width.ts';
+import { unique } from '../../util/collections.ts';
+import { type Colour, paint, plainScreen, renderParagraphs, type Screen } from '../terminal/screen.ts';
+import { measureWidest, widthOf } from '../terminal/width.ts';
 import { pad, truncate } from '../text.ts';
 import { day } from '../time.ts';
 import { createBriefNamer, who } from '../who.ts';
@@ -44,10 +44,10 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   ];
 
   const roomIn = (layout: Layout): number => {
-    const [sample = ''] = renderGutters(screen, verdicts, layout, null).values();
+    const [sample = ''] = renderGutters(plainScreen(0), verdicts, layout, () => null).values();
     return screen.width - widthOf(sample) - numberWidth - 2;
   };
-  const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? widthOf(maxBy(texts, widthOf) ?? '') : 0);
+  const needed = Math.min(CODE_SHARE * screen.width, screen.terminal ? measureWidest(texts) : 0);
   const layout = layouts.find((one) => !screen.terminal || roomIn(one) >= needed) ?? narrowest;
   const gutters = renderGutters(screen, verdicts, layout, colourSessions(screen, lines));
   const room = screen.terminal ? Math.max(MIN_CODE_COLUMNS, roomIn(layout)) : Infinity;
@@ -59,22 +59,20 @@ export function renderLines(screen: Screen, { lines }: BlamedFile): string[] {
   return [...rendered, ...renderParagraphs(screen, 'dim', [verdicts.some(({ reformatted }) => reformatted) && legend])];
 }
 
-/** With no `colourOf`, the gutters are plain, so that they can be measured. */
 function renderGutters(
-  given: Screen,
+  screen: Screen,
   verdicts: Verdict[],
   { hasCommit, hasDay, nameOf }: Layout,
-  colourOf: ((verdict: Verdict) => Colour | null) | null,
+  colourOf: (verdict: Verdict) => Colour | null,
 ): Map<Verdict, string> {
-  const screen = colourOf ? given : { ...given, colour: false };
   const commitWidth = verdicts.every(({ commit }) => commit) ? 0 : UNCOMMITTED.length;
   const names = verdicts.map((verdict) => nameOf(verdict));
-  const nameWidth = widthOf(maxBy(names, widthOf) ?? '');
+  const nameWidth = measureWidest(names);
   return new Map(
     verdicts.map((verdict, index) => {
       const parts = [
         hasCommit && paint(screen, 'dim', pad(verdict.commit?.id.slice(0, 7) ?? UNCOMMITTED, commitWidth)),
-        paint(screen, colourOf?.(verdict) ?? null, pad(names[index] ?? '', nameWidth)),
+        paint(screen, colourOf(verdict), pad(names[index] ?? '', nameWidth)),
         hasDay && paint(screen, 'dim', day(verdict.time)),
       ];
       return [verdict, parts.filter(Boolean).join(' ') + (verdict.reformatted ? '~' : ' ')];

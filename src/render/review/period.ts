@@ -8,7 +8,7 @@ import { isoTime } from '../../util/json.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
 import { percent } from '../numbers.ts';
-import { describeShares, listOtherAgents, listShares, type Share } from '../shares.ts';
+import { capitalize, describeShares, listOtherAgents, listShares, type Share } from '../shares.ts';
 import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
@@ -172,8 +172,4 @@ function nameGroup({ by }: PeriodResult, { key, written }: PeriodGroup): string 
   if (by === 'agent') return oneLine(agentById(key).name);
   const agents = listOtherAgents(written).map((party) => party.replace('agent:', ''));
   return by === 'session' ? oneLine([...agents, shortSession(key)].join(' ')) : oneLine(key);
-}
-
-function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -68,7 +68,7 @@ function fitName(name: string): string {
 }
 
 /** As in git's diffs, a side with no lines is numbered by the line before it. */
-function formatHunkHeader(hunk: { oldStart: number; newStart: number; rows: readonly { sign: string }[] }): string {
+function formatHunkHeader(hunk: ReportedHunk): string {
   const range = (start: number, other: string): string => {
     const { length } = hunk.rows.filter(({ sign }) => sign !== other);
     return `${length ? start + 1 : start},${length}`;
