@@ -26,12 +26,12 @@ export function matchByTime(
 
   for (const edit of edits.toReversed()) {
     const { content } = edit;
-    const match = matchOf(edit, isSavedLater && !isFiltered(edit));
+    const match = makeMatchByTime(edit, isSavedLater && !isFiltered(edit));
     const reach = content.form === 'command' ? content.reach : 'any';
     const marked = findMarkedLines(edit, edits, diff, matches, table);
     // Lines that the log spells out are the edit's, however much later the file was saved.
     const fragment = content.form === 'touch' ? table.normalized(content.newStart ?? '') : '';
-    const spelledMatch = fragment && matchOf(edit, false);
+    const spelledMatch = fragment && makeMatchByTime(edit, false);
     const removesLines = content.form === 'command' && reach !== 'layout' && content.texts.length === 0;
     const sizeBefore = added.size + removed.size;
     const matchAdded = (index: number): boolean => {
@@ -50,7 +50,7 @@ export function matchByTime(
     };
     const onlyMoves =
       content.form === 'copy' && content.moved && (change.renamesFile || (edit.isRename && !change.before));
-    // With no earlier text to compare, nothing says which lines an edit in place changed.
+    // For a file that git does not know, there is no earlier text to show which lines a partial edit changed.
     const isVague = change.kind === 'unversioned' && !edit.replacesWholeFile && content.form === 'touch';
     const lineMatch: LineMatch = isVague ? { ...match, actor: 'unknown' } : match;
     if (reach === 'any' && !onlyMoves) {
@@ -91,11 +91,11 @@ export function matchReplacedLines({ added, removed, usage }: EditMatches, diff:
   }
 }
 
-function matchOf(edit: Edit, isSavedLater: boolean): LineMatch {
+function makeMatchByTime(edit: Edit, isSavedLater: boolean): LineMatch {
   const basis = edit.content.form === 'touch' ? 'time' : 'command';
   if (edit.strength === 'unknown') return { actor: 'unknown', confidence: 'likely', basis, edit };
   if (isSavedLater && basis === 'time') return { actor: 'unknown', confidence: 'likely', basis: 'saved-later', edit };
-  // The recorder saw the file go while a command that names it ran.
+  // A deletion is certain if the recorder saw the file disappear during a command that names the file.
   const isSeen = edit.content.form === 'delete' && edit.strength === 'certain' && !edit.lacksResult;
   return { actor: 'claude', confidence: isSeen ? 'certain' : 'likely', basis, edit };
 }

@@ -8,7 +8,7 @@ import type { AttributedChange, ChangeInfo, ChangeTexts, EditMatches, LineMatch 
 import { isProven } from './commit-check.ts';
 import { asRestored, keepsEarlierOwner } from './restored/from-history.ts';
 import { SAME_SAVE_MS } from './thresholds.ts';
-import { betterMatch, type ChangeContext, decideVerdict, type LineEvidence } from './verdict.ts';
+import { type ChangeContext, decideVerdict, type LineEvidence, pickBetterMatch } from './verdict.ts';
 
 export interface ChangeFacts extends ChangeContext {
   /** Another file shows that this commit by someone else carries the user's work. */
@@ -50,7 +50,7 @@ export class ChangeVerdicts {
     return [...(this.#matches?.usage.keys() ?? [])];
   }
 
-  /** Whether a line that the change added or removed is the edit's, or the change as a whole is. */
+  /** Whether the edit is matched to a line that the change added or removed, or to the change as a whole. */
   shows(edit: Edit): boolean {
     const { added, removed, latest } = this.#matches ?? {};
     this.#shown ??= new Set(
@@ -59,7 +59,10 @@ export class ChangeVerdicts {
     return this.#shown.has(edit.id);
   }
 
-  /** Returns those of git's added lines that were there before: edits explain the whole change, and none added them. */
+  /**
+   * Returns the lines among `added` that git calls new although they were there before. That is known only when edits
+   * explain the whole change and none of them added the line.
+   */
   oldAmong(added: readonly number[]): number[] {
     return this.#matches?.wholeChangeMatch ? added.filter((index) => !this.#matches?.added.has(index)) : [];
   }
@@ -79,7 +82,7 @@ export class ChangeVerdicts {
     const own = this.#matches?.removed.get(index) ?? this.#matches?.wholeChangeMatch;
     const { team, checkpoint } = this.#context;
     const inCheckpoint = checkpoint?.removed.get(index) ?? checkpoint?.wholeChangeMatch;
-    return this.#verdictOf(betterMatch(own, team?.matches.removed.get(index), inCheckpoint));
+    return this.#verdictOf(pickBetterMatch(own, team?.matches.removed.get(index), inCheckpoint));
   }
 
   /** Returns who removed a line that only a merge's other parent had, and which so has no index in the text before. */
@@ -95,7 +98,7 @@ export class ChangeVerdicts {
   last(): Verdict {
     const { latest, personMayBeLast } = this.#matches ?? {};
     const { team, checkpoint } = this.#context;
-    if (!latest) return this.#verdictOf(betterMatch(undefined, team?.matches.last, checkpoint?.last));
+    if (!latest) return this.#verdictOf(pickBetterMatch(undefined, team?.matches.last, checkpoint?.last));
     const { modified } = this.change;
     const isLast = !personMayBeLast || (modified && modified <= this.#context.endOf(latest.edit) + SAME_SAVE_MS);
     return this.#verdictOf(isLast ? latest : undefined);
@@ -116,7 +119,7 @@ export class ChangeVerdicts {
   #ownVerdict(index: number): Verdict {
     const own = this.#matches?.added.get(index);
     const { team, checkpoint } = this.#context;
-    const verdict = this.#verdictOf(betterMatch(own, team?.matches.added.get(index), checkpoint?.added.get(index)));
+    const verdict = this.#verdictOf(pickBetterMatch(own, team?.matches.added.get(index), checkpoint?.added.get(index)));
     return this.reformatted.has(index)
       ? getOrInsert(this.#asReformatted, verdict, () => ({ ...verdict, reformatted: true }))
       : verdict;
@@ -130,8 +133,8 @@ export class ChangeVerdicts {
 }
 
 /**
- * Finds who removed each of the `texts` in some changes, given newest first. A merge only repeats its sides, so it
- * counts last.
+ * Finds who removed each of the `texts` in `changes`, which come newest first. A merge only repeats what its parents
+ * did, so it is used only if no other change removed the text.
  */
 export function findRemoversByText(
   texts: readonly string[],

@@ -78,7 +78,7 @@ export interface EditMatches {
   editRows: Map<number, EditRow>;
   /** Who removed each line, by index in the text before the change. */
   removed: Map<number, LineMatch>;
-  /** Set when edits explain the whole change: the match for any other line that git counts as removed. */
+  /** If edits explain the whole change, this is the match for the lines that git calls removed and `removed` lacks. */
   wholeChangeMatch: LineMatch | undefined;
   /** The newest edit that had a part in the change. */
   latest: LineMatch | undefined;

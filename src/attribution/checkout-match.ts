@@ -40,7 +40,10 @@ export function sampleNames(edited: readonly string[], isInRepository: (name: st
   return { names: hasCommonNames || names.length >= MIN_CHECKOUT_FILES.otherNames ? names : [], hasCommonNames };
 }
 
-/** Whether so many files still hold their edits that older versions, which could only add to them, need not be read. */
+/**
+ * Whether enough files hold their edits as the files are now. If so, their older versions need not be read, since those
+ * could only add matches.
+ */
 export function matchesAsItIs(files: readonly SampledFile[]): boolean {
   let wanted = Math.max(MIN_CHECKOUT_FILES.otherNames, files.length * MIN_MATCHING_FILE_SHARE);
   let left = files.length;
@@ -76,9 +79,9 @@ export function sessionMatches(files: readonly SampledFile[], sample: NameSample
 }
 
 /**
- * Picks the files by which to check a session in a checkout that may have held other projects too. The returned
- * function gives no files when there is no reason to check. A stock file would match in any project, so for such a file
- * the session's other files are compared.
+ * Makes a function that picks the files by which to check a session, in a checkout that may have held other projects
+ * too. The function takes the file that was asked about, and returns no files if the session needs no check. A stock
+ * file would match in any project, so asking about one always checks the session's other files.
  */
 export function filesToCompare(
   edited: readonly string[],
@@ -92,7 +95,9 @@ export function filesToCompare(
       : [...new Set([...common.filter((name) => name === asked), ...pickSample(common), ...pickSample(names)])];
 }
 
-/** Whether a session wrote files that the repository never had in that form, and none that it had. */
+/**
+ * Whether some of a session's edits are missing from the repository's versions of their files, and none is found there.
+ */
 export function sessionDiffers(files: readonly SampledFile[]): boolean {
   let differs = false;
   for (const file of files) {
@@ -141,8 +146,8 @@ function fileMatches({ name, edits, versions }: SampledFile): boolean | null {
   const hasShare = makeShareTest(name, versions);
   const contents = latestContents(edits);
   const isLeft = hasShare(contents.map(linesLeftBy), together);
-  // The text that an edit started from needs a higher share. It is tried because a truncated log line may hold nothing
-  // else, and the edit may never have been merged.
+  // The text that an edit started from is tried too, because a truncated log line may hold nothing else, and the edit
+  // may never have been merged. That text is weaker evidence, so it needs a higher share.
   return isLeft || hasShare(contents.map(linesFoundBy), alone) || isLeft;
 }
 

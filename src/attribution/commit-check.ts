@@ -13,7 +13,10 @@ export function isProven(attributed: AttributedChange): boolean {
   return change.byUser || provesCommit(attributed) || Boolean(logOwners?.includes(change.author));
 }
 
-/** A file with too little text to prove anything still counts if another file of its commit does. */
+/**
+ * Whether the commit's other files have to be checked. A file with too little text to prove that the commit carries the
+ * user's work still counts if another file proves it.
+ */
 export function needsCommitCheck(attributed: AttributedChange): boolean {
   return attributed.matches.latest !== undefined && !isProven(attributed);
 }

@@ -21,7 +21,7 @@ export function weightOf(line: Line): number {
   let { weight } = line;
   if (weight === undefined) {
     weight = 0;
-    for (const word of ownWords(line)) weight += word.length;
+    for (const word of listOwnWords(line)) weight += word.length;
     if (weight > MAX_IMPORT_WEIGHT && isImport(line.text)) weight = MAX_IMPORT_WEIGHT;
     line.weight = weight;
   }
@@ -45,12 +45,12 @@ export function totalWeight(lines: Iterable<Line>): number {
 
 /** What is left of a line's weight in an altered form of it. A name that was changed may keep some of its parts. */
 export function sharedWeight(line: Line, altered: Line): number {
-  const partsOf = (one: Line): string[] => ownWords(one).flatMap((word) => word.split(/_|(?<=\p{Ll})(?=\p{Lu})/u));
+  const partsOf = (one: Line): string[] => listOwnWords(one).flatMap((word) => word.split(/_|(?<=\p{Ll})(?=\p{Lu})/u));
   const kept = new Set(partsOf(altered));
   return Math.min(weightOf(line), [...new Set(partsOf(line))].filter((part) => kept.has(part)).join('').length);
 }
 
-function ownWords({ text }: Line): string[] {
+function listOwnWords({ text }: Line): string[] {
   const words = new Set(text.match(NOT_ASCII.test(text) ? /[\p{L}\p{N}_]+/gu : /\w+/g));
   return [...words].filter((word) => word.length > MAX_STOCK_WORD_CHARS || !STOCK_WORDS.has(word.toLowerCase()));
 }

@@ -5,8 +5,8 @@ import type { Change, EditMatches } from './change.ts';
 import { asPatchesShowIt } from './content/replay.ts';
 
 /**
- * Finds the edits that may have been rejected, and of which the change has only altered lines. A person who rejects an
- * edit often goes on to type something like it.
+ * Finds the edits that may have been rejected, and whose lines are in the change only in altered form. Such lines prove
+ * nothing, because a person who rejects an edit often goes on to type something like it.
  */
 export function findUnprovenEdits({ added }: EditMatches): Set<Edit> {
   const doubted = [...added.values()].filter(({ edit }) => edit.lacksResult);
@@ -15,7 +15,8 @@ export function findUnprovenEdits({ added }: EditMatches): Set<Edit> {
 }
 
 /**
- * Marks lines with secrets as guesses. The store keeps no secret, so it cannot show that the edit wrote the file's one.
+ * Marks lines with secrets as guesses. The store keeps no secrets, so it cannot show that the edit wrote the secret
+ * that the line has now.
  */
 export function doubtRedactedLines(diff: TextDiff, { added }: EditMatches, secretLines: ReadonlySet<string>): void {
   if (secretLines.size === 0) return;

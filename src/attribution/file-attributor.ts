@@ -21,12 +21,12 @@ import {
   type NeedsTexts,
   precedes,
 } from './change.ts';
-import { matchByContent, matchWhole } from './content/attribute.ts';
+import { matchByContent, matchWholeChange } from './content/attribute.ts';
 import { CandidateFilter } from './content/candidate-filter.ts';
 import { EditPatches } from './content/edit-patches.ts';
 import type { Plausibility } from './content/match-exact.ts';
 import { doubtHiddenLayout, doubtOverwrites, doubtRedactedLines, findUnprovenEdits } from './doubts.ts';
-import { plausibilityOf, supersededAt } from './plausibility.ts';
+import { findSupersededTime, ratePlausibility } from './plausibility.ts';
 import { matchRestoredEdits } from './restored/from-edits.ts';
 import { areWorthFollowing, findUnexplainedLines } from './restored/from-other-files.ts';
 import { TimeAssigner } from './time-assigner.ts';
@@ -83,7 +83,7 @@ export class FileAttributor {
 
     const matches = yield* this.#matchByContent(change, diff);
     matchRestoredEdits(change, diff, this.#edits, this.#patches, matches);
-    matchByTime(change, diff, reformatted, yield* this.#assigner.editsOf(change), matches, this.#table);
+    matchByTime(change, diff, reformatted, yield* this.#assigner.findAssignedEdits(change), matches, this.#table);
     matchReplacedLines(matches, diff);
     doubtOverwrites(matches);
     doubtRedactedLines(diff, matches, this.#patches.secretLines);
@@ -110,7 +110,7 @@ export class FileAttributor {
       precedes(edit, edit.outcome === 'ok' ? until : (change.modified ?? until)),
     );
     const ancestors = inTime.length ? ancestorsOf(change, this.#changes) : [];
-    const usage = this.#knownToBeUsed(ancestors);
+    const usage = this.#findKnownUsage(ancestors);
     const unused = inTime.filter(
       (edit) => hasText(edit) && !usage.has(edit) && (!edit.movedInto || edit.movedInto === keyOf(change.ref)),
     );
@@ -118,26 +118,27 @@ export class FileAttributor {
 
     const plausibilities = new Map<Edit, Plausibility>();
     const byTimes = (edit: Edit): Plausibility =>
-      getOrInsert(plausibilities, edit, () => plausibilityOf(edit, change, this.#changes));
+      getOrInsert(plausibilities, edit, () => ratePlausibility(edit, change, this.#changes));
     const plausibility = (edit: Edit): Plausibility =>
       usage.has(edit) && change.byUser ? 'partly-used' : byTimes(edit);
     const background = {
       table: this.#table,
       usageOf: (edit: Edit) => usage.get(edit),
       plausibilityOf: plausibility,
-      supersededAt: supersededAt(change, this.#changes),
+      supersededAt: findSupersededTime(change, this.#changes),
       restores: inTime.filter((edit) => edit.content.form === 'restore'),
     };
 
-    // Most changes are exactly the edits since the one before. Trying that first spares comparing all older edits.
+    // Most changes consist of exactly the edits made since the previous change. Those edits are tried first, which
+    // spares comparing all older ones.
     const latest = findLatestEdits(change, ancestors, inTime);
     if (latest.length && latest.every((edit) => byTimes(edit) === 'next-change')) {
-      const patches = this.#patches.patchesFor(change, { edits: latest, traceless: new Set() });
-      const whole = matchWhole(change, diff, patches, background);
+      const patches = this.#patches.buildPatches(change, { edits: latest, traceless: new Set() });
+      const whole = matchWholeChange(change, diff, patches, background);
       if (whole && findUnprovenEdits(whole).size === 0) return whole;
     }
 
-    const overlap = this.#filter.overlapWith(diff, inTime);
+    const overlap = this.#filter.findOverlap(diff, inTime);
     const plausible = unused.filter((edit) => byTimes(edit) === 'next-change' || overlap.hasAny(edit));
     yield* this.#findUsage(plausible, ancestors, usage);
     const relevant = new Set(
@@ -159,7 +160,7 @@ export class FileAttributor {
     const edits = ofSessions.filter((edit) => relevant.has(edit) || !usage.has(edit));
     const traceless = new Set(edits.filter((edit) => !relevant.has(edit)).map(({ id }) => id));
 
-    const patches = this.#patches.patchesFor(change, { edits, traceless });
+    const patches = this.#patches.buildPatches(change, { edits, traceless });
     if (patches.length === 0) return noMatches();
     const matches = matchByContent(change, diff, patches, background);
     const unproven = findUnprovenEdits(matches);
@@ -172,7 +173,7 @@ export class FileAttributor {
    * Finds the edits that already attributed ancestors have used whole, which spares comparing most edits of a busy
    * file.
    */
-  #knownToBeUsed(ancestors: readonly ChangeInfo[]): Map<Edit, EditUsage> {
+  #findKnownUsage(ancestors: readonly ChangeInfo[]): Map<Edit, EditUsage> {
     const usage = new Map<Edit, EditUsage>();
     for (const ancestor of ancestors) {
       for (const [edit, used] of this.#known.get(ancestor)?.matches.usage ?? []) if (used.whole) usage.set(edit, used);
@@ -180,13 +181,17 @@ export class FileAttributor {
     return usage;
   }
 
-  /** Adds to `usage` what the ancestors used of the edits. It goes oldest first, and stops once each is used whole. */
+  /**
+   * Adds to `usage` what the ancestors used of the edits. Ancestors are attributed oldest first, and only until every
+   * edit is used whole.
+   */
   *#findUsage(edits: Edit[], ancestors: readonly ChangeInfo[], usage: Map<Edit, EditUsage>): NeedsTexts<void> {
     let open = edits;
     const couldUse = (ancestor: ChangeInfo): boolean => open.some((edit) => precedes(edit, latestTimeOf(ancestor)));
     for (const ancestor of ancestors) {
       if (!couldUse(ancestor)) continue;
-      // Reading a few texts too many costs less than asking again for each.
+      // The texts of all later changes are loaded now, because reading a few too many costs less than a request for
+      // each.
       if (!this.#lookUp(ancestor) && !this.#loaded.has(ancestor))
         yield* this.#load(this.#changes.slice(ancestor.index).filter((other) => !this.#lookUp(other)));
       const { matches } = yield* this.#attributeChange(ancestor);
@@ -213,8 +218,8 @@ export class FileAttributor {
 }
 
 /**
- * Finds the edits between a change's ancestors and the change, which no ancestor can have used. It finds none if one of
- * them does not show the text that it replaced, since that text may have been an older edit's.
+ * Finds the edits made after a change's ancestors and before the change, which no ancestor can have used. Returns none
+ * if any of those edits does not show the text that it replaced, since an older edit may have written that text.
  */
 function findLatestEdits(change: ChangeInfo, ancestors: readonly ChangeInfo[], edits: readonly Edit[]): Edit[] {
   const start = endOfSecond(ancestors.reduce((time, one) => Math.max(time, latestTimeOf(one)), 0));

@@ -2,7 +2,7 @@ import { type Candidate, hasText } from './change.ts';
 
 /** Strips the text from an edit to a file whose text git does not show. Only its time is left to tie it to a change. */
 export function withoutText(edit: Candidate): Candidate {
-  // Only a changed line can show that a substitution reached this file.
+  // A command that ran on a folder keeps its texts, because its time alone cannot show that it reached this file.
   if (edit.content.form === 'command' && edit.content.files) return edit;
   const changesNothing = edit.content.form === 'patch' && edit.content.hunks.length === 0;
   const writes = (hasText(edit) && !changesNothing) || edit.content.form === 'touch' || edit.content.form === 'command';

@@ -26,13 +26,13 @@ export function findMarkedLines(
   if (content.form !== 'command' || (content.reach !== 'marked' && content.reach !== 'pieces')) return marked;
   const namesFile = content.files === undefined;
   const isScript = content.reach === 'pieces';
-  const marks = marksOf(edit);
+  const marks = listMarks(edit);
   // Lines are compared in two forms. The one without spaces still shows a change of quotes, and the normalized one
   // survives a formatter.
   const forms = [withoutSpace, (text: string) => table.normalized(text)].map((form) => ({
     form,
     own: marks.map(form).filter(Boolean),
-    all: edits.flatMap(marksOf).map(form),
+    all: edits.flatMap(listMarks).map(form),
   }));
   const earlierEdits = [...usage.keys()].filter((other) => other !== edit && other.time <= edit.time);
   const written = earlierEdits.flatMap((other) => linesLeftBy(other.content)).map((text) => table.line(text));
@@ -52,7 +52,8 @@ export function findMarkedLines(
       const parts = splitAtMarks(text, all);
       if (others.some((old) => form(old.text) !== text && fitsAround(parts, form(old.text)))) return true;
       if (isScript) return !present.includes(text) && isMostlyMarks(text, splitAtMarks(text, present));
-      // Groups that a substitution swaps leave no part of the line in its place.
+      // A substitution that swaps captured groups moves the parts of a line, so a similar old line without the mark is
+      // enough.
       return (
         namesFile &&
         others.some(
@@ -65,7 +66,7 @@ export function findMarkedLines(
     for (let index = range[2]; index < range[3]; index++) {
       const earlier = added.get(index);
       if (earlier && earlier.actor !== 'mixed') continue;
-      const olds = removedNear(index, range, diff).concat(
+      const olds = findRemovedNear(index, range, diff).concat(
         overwritten.filter(
           (old) => isAlike(old, at(diff.after, index)) || overwritten.length <= MAX_COMPARED_REMOVED_LINES,
         ),
@@ -85,7 +86,7 @@ export function findMarkedLines(
   return marked;
 }
 
-function marksOf({ content }: Edit): string[] {
+function listMarks({ content }: Edit): string[] {
   if (content.form !== 'command' || (content.reach !== 'marked' && content.reach !== 'pieces')) return [];
   const lines = content.texts.flatMap(splitLines);
   // The lines of a script's long text are looked for as a block. Only its first and last can stand inside another line.
@@ -98,7 +99,7 @@ function isAlike(old: Line, line: Line): boolean {
 }
 
 /** The removed lines of a range that a line can have taken the place of, counting from either end of the range. */
-function removedNear(index: number, [oldStart, oldEnd, newStart, newEnd]: DiffRange, { before }: TextDiff): Line[] {
+function findRemovedNear(index: number, [oldStart, oldEnd, newStart, newEnd]: DiffRange, { before }: TextDiff): Line[] {
   const reach = MAX_COMPARED_REMOVED_LINES;
   return [oldStart + index - newStart, oldEnd - (newEnd - index)].flatMap((middle) =>
     before.slice(Math.max(oldStart, middle - reach), Math.max(0, Math.min(oldEnd, middle + reach))),

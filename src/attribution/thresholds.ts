@@ -5,7 +5,7 @@
 
 /** The weight of about one ordinary statement. Two people rarely type that much alike in one file. */
 export const DISTINCTIVE = 12;
-/** The weight that it takes to match lines against the odds: in a colleague's commit, or long after the edit. */
+/** The weight that lines need where a match is unlikely: in a colleague's commit, or long after the edit. */
 export const UNMISTAKABLE = 24;
 /** Lines that weigh less are boilerplate: they neither fix a position nor show who wrote them. */
 export const MIN_ANCHOR_WEIGHT = 6;

@@ -40,7 +40,7 @@ export class TimeAssigner {
   }
 
   /** Returns the edits that are assigned to the change, oldest first. */
-  *editsOf(change: Change): NeedsTexts<Candidate[]> {
+  *findAssignedEdits(change: Change): NeedsTexts<Candidate[]> {
     const edits = this.#edits.filter((edit) => isOpenTo(change, edit));
     const unassigned = edits.filter((edit) => !this.#assigned.has(edit));
     const competing = yield* this.#load(
@@ -55,14 +55,15 @@ export class TimeAssigner {
     const fits = new Map<Change, Fit>();
     const fitIn = (change: Change): Fit => getOrInsert(fits, change, () => this.#rateFit(change, edit));
     const later = open.filter((change) => precedes(edit, change.authored));
-    // Git keeps whole seconds, so a commit of the edit's own second that cannot hold it came before it.
+    // Git keeps whole seconds. If a commit from the edit's own second cannot hold the edit, the commit came first.
     const cameBefore = (change: Change): boolean => change.authored <= edit.time && fitIn(change) === 'ruled out';
     const next = later.find((change) => change.kind !== 'merge' && !cameBefore(change));
     const confirmed = [...later, ...open.toReversed()].find(
       (change) => change.kind !== 'merge' && fitIn(change) === 'confirmed',
     );
     const amended = findAmended(open.filter((change) => !precedes(edit, change.authored)));
-    // A plain rebase looks the same as a fix-up, but leaves a later commit to take the edit.
+    // A rebase changes the commit time just as amending does. The commit was only rebased if a later commit is there to
+    // take the edit.
     const wasOnlyRebased = amended && next && next.authored <= amended.committed && this.#holdsOldText(next, edit);
     const merge = later.find(
       (change) => change.kind === 'merge' && change.authored <= (next?.authored ?? Number.POSITIVE_INFINITY),
@@ -142,8 +143,8 @@ function leavesTrace(content: EditContent): boolean {
 }
 
 /**
- * Whether a change can take the edit away from an earlier change that had it. That takes a fit of `confirmed`, which
- * only the start of a new text can give.
+ * Whether a later change can take the edit from the change that it was assigned to. The later change needs a fit of
+ * `confirmed`, which is possible only if the log kept the start of the edit's new text.
  */
 export function mayBeTakenLater(edit: Edit): boolean {
   return goesByTime(edit) && edit.content.form === 'touch' && Boolean(edit.content.newStart);

@@ -67,12 +67,13 @@ export function decideVerdict(line: LineEvidence): Verdict {
 }
 
 /** The user's own evidence goes before a teammate's, unless it is a guess and theirs is not. */
-export function betterMatch(
+export function pickBetterMatch(
   own: LineMatch | undefined,
   team: TeamMatch | undefined,
   checkpoint: CheckpointMatch | undefined,
 ): LineEvidence['match'] {
-  // Where the two name the same session, the checkpoint has the edit and its reasons besides.
+  // If the teammate's evidence and the checkpoint name the same session, the checkpoint comes first, because it also
+  // has the edit and its reasons.
   const agrees = team?.session && team.session === unmarkId(checkpoint?.edit.session ?? '');
   return firstUnlessGuess(own, agrees ? firstUnlessGuess(checkpoint, team) : firstUnlessGuess(team, checkpoint));
 }
@@ -117,7 +118,7 @@ function teamEvidence({ match, change }: LineEvidence): Decision {
 }
 
 function botIsAuthor({ change }: LineEvidence): Decision {
-  return namedTool(toolsNamedBy(change.commit).find(({ isAuthor, actor }) => isAuthor && actor === 'bot'));
+  return creditTool(toolsNamedBy(change.commit).find(({ isAuthor, actor }) => isAuthor && actor === 'bot'));
 }
 
 function shallowBoundary({ isBoundary, change }: LineEvidence): Decision {
@@ -127,7 +128,7 @@ function shallowBoundary({ isBoundary, change }: LineEvidence): Decision {
 }
 
 function agentIsAuthor(line: LineEvidence): Decision {
-  return namedTool(toolsNamedBy(line.change.commit).find((tool) => tool.isAuthor && trailerApplies(tool, line)));
+  return creditTool(toolsNamedBy(line.change.commit).find((tool) => tool.isAuthor && trailerApplies(tool, line)));
 }
 
 function recorderGap({ change, gaps, previousCommit }: LineEvidence): Decision {
@@ -140,9 +141,10 @@ function trailer(line: LineEvidence): Decision {
   const { commit } = line.change;
   const tools = toolsNamedBy(commit).filter((tool) => trailerApplies(tool, line));
   if (!commit || tools.length === 0) return undefined;
-  // In a squash, a trailer speaks for its own commit alone, and nothing says which lines came from that one.
+  // In a squash, a trailer applies only to its own commit, and nothing says which lines came from which commit. So the
+  // tool has to be credited by all of them.
   const forAll = tools.find(({ agent }) => countCrediting(commit, agent) === commit.squashed.length);
-  return namedTool(forAll) ?? { actor: 'unknown', source: 'commit', basis: 'commit' };
+  return creditTool(forAll) ?? { actor: 'unknown', source: 'commit', basis: 'commit' };
 }
 
 /** Edits explain a part of the file, but a program of the credited agent's may have written the rest. */
@@ -151,7 +153,10 @@ function programWasGivenFile({ programRuns, previousCommit }: LineEvidence): Dec
   return ranSince ? { actor: 'unknown', source: 'commit', basis: 'gap' } : undefined;
 }
 
-/** A tool's name is a guess for a whole file, so it gives way to anything that is known of that file. */
+/**
+ * Whether a tool that the commit credits applies to this file. The credit is only a guess for the whole file, so any
+ * evidence about the file overrules it.
+ */
 function trailerApplies(
   { agent }: NamedTool,
   { change, latest, team, sessions, previousCommit }: LineEvidence,
@@ -194,7 +199,7 @@ export function unexplained(known: Pick<Verdict, 'covered' | 'commit' | 'author'
   };
 }
 
-function namedTool(named: NamedTool | undefined): Decision {
+function creditTool(named: NamedTool | undefined): Decision {
   return named && { actor: named.actor, tool: named.tool, model: named.model, source: 'commit', basis: 'commit' };
 }
 

@@ -25,8 +25,9 @@ const MAX_LOOKAHEAD_LINES = 40;
 const BINDING_BRACKET = /\)\s*(?:\*|&&)|(?:[*/!]|&&)\s*\(/g;
 
 /**
- * Says which lines of `before` became which of `after`, in order, seeing through layout and re-wrapping. With
- * `similarity`, it also links lines that were altered. Each step works on what the surer steps before it left.
+ * Finds which lines of `before` became which lines of `after`, in order, even if their layout or wrapping changed. With
+ * `similarity`, altered lines are linked too. The steps run from the surest to the least sure, each on the lines that
+ * are still unlinked.
  */
 export function align(before: readonly Line[], after: readonly Line[], similarity?: Similarity): Link[] {
   const steps = similarity
@@ -121,7 +122,10 @@ const linkRewrapped: Linker = (before, after, unlinked) =>
     return link && { link: extendOverClosers(before, after, link, unlinked), score: 1 };
   });
 
-/** A formatter may sort attributes, keys or class names as it wraps them. A person may too, so the lines count as altered. */
+/**
+ * Links lines that have the same words in another order, as when a formatter sorts attributes or keys while it wraps
+ * them. The lines count as altered, because a person may have done the sorting.
+ */
 const linkReordered: Linker = (before, after, unlinked) =>
   linkInOrder(unlinked, (oldIndex, newIndex) => {
     const [old, now] = [at(before, oldIndex), at(after, newIndex)];
@@ -135,7 +139,7 @@ const linkAltered =
   (before, after, unlinked) =>
     linkInOrder(unlinked, (oldIndex, newIndex) => {
       const score = similarity(at(before, oldIndex), at(after, newIndex));
-      // The next line of the edit may be the one that was altered.
+      // The link is not made if the next old line is more alike, and there are old lines to spare.
       const nextScore =
         oldIndex + 1 < unlinked.oldEnd && score > 0 ? similarity(at(before, oldIndex + 1), at(after, newIndex)) : 0;
       const hasSpare = unlinked.oldEnd - oldIndex > unlinked.newEnd - newIndex;
@@ -144,7 +148,10 @@ const linkAltered =
         : undefined;
     });
 
-/** Blank lines and brackets prove nothing, so they are linked only next to a link, or past a whole inner block. */
+/**
+ * Links blank lines and brackets. They prove nothing alone, so they have to stand next to another link, or close a
+ * block that a link opened.
+ */
 const linkPunctuation: Linker = (before, after, unlinked) => {
   let { oldStart, oldEnd, newStart, newEnd } = unlinked;
   const isWhole = oldEnd - oldStart === before.length && newEnd - newStart === after.length;

@@ -8,7 +8,7 @@ import { groupIntoHunks, slideRangesDown } from './unified.ts';
 export interface Row {
   sign: ' ' | '-' | '+';
   line: Line;
-  /** An added row names the removed row here if the edit only moved that line or changed its layout. */
+  /** If the edit only moved an added line or changed its layout, this is the removed row that the line came from. */
   movedFrom?: Row;
 }
 

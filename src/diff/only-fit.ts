@@ -8,7 +8,7 @@ export function findOnlyFit(some: readonly string[], all: readonly string[]): nu
     if (index < 0) return null;
     earliest.push(index);
   }
-  // There is another way if a line could also stand later, and still before the next one.
+  // The fit is ambiguous if a line occurs again before the position of the next line.
   const isLatest = (index: number, at: number): boolean =>
     all.lastIndexOf(some[at] as string, (earliest[at + 1] ?? all.length) - 1) === index;
   return earliest.every(isLatest) ? earliest : null;

@@ -30,7 +30,10 @@ export class BlobReader {
   #session: GitSession | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  /** Only git 2.38 and later take names that are separated by NUL, as one with a line break needs. */
+  /**
+   * `needsNul` separates names by NUL, which a name with a line break needs. It is not the default, because it takes
+   * git 2.38.
+   */
   constructor({ root }: Repository, needsNul: boolean) {
     this.#root = root;
     this.#flags = needsNul ? ['-z'] : [];
@@ -90,7 +93,7 @@ export class BlobReader {
           this.#take(null);
         } else if (mayRead(type, Number(size))) [body, filled] = [Buffer.allocUnsafe(Number(size) + 1), 0];
         else {
-          // Git cannot be told to leave out an object that it has begun to print.
+          // Git cannot skip an object that it has begun to print, so the process is replaced by a new one.
           this.#take({ id, type, bytes: null });
           this.close();
           if (!this.isIdle) this.#start();

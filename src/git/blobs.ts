@@ -7,12 +7,16 @@ import { git, isFetchingLazily, unlessCancelled } from './run.ts';
 /** A blob's bytes with its id. The placeholder TOO_LARGE has no id. */
 export type Blob = Buffer & { id?: string };
 
-/** Each question has a `Repository` of its own, so none sees the index or the refs as an earlier one did. */
+/**
+ * The readers are kept by `Repository` object. Each question has its own, so it never sees the index or the refs as an
+ * earlier question did.
+ */
 const readers = new Map<Repository, Map<string, BlobReader>>();
 
 /**
- * The bytes of each named blob that exists, or TOO_LARGE. A name is an id, `commit:path`, or `:0:path` for the index.
- * `limits` is for blobs that others made: any larger than `each` is left out, and so are those past `total` bytes.
+ * Reads each named blob that exists, and gives TOO_LARGE for one that is too large. A name is an id, `commit:path`, or
+ * `:0:path` for the index. `limits` is for blobs that other people made: a blob is left out if it is larger than
+ * `each`, or once `total` bytes have been read.
  */
 export async function readBlobs(
   repository: Repository,
@@ -34,7 +38,10 @@ export async function readBlobs(
   return blobs;
 }
 
-/** The object of any type behind each name, or null. `mayRead` is asked about each in turn, before its bytes are read. */
+/**
+ * Reads the object of any type that each name refers to, with null for an unknown name. `mayRead` is called for each
+ * object in turn, before its bytes are read.
+ */
 export async function readObjects(
   repository: Repository,
   names: readonly string[],

@@ -19,10 +19,15 @@ const FORMAT = ['-z', ...PLAIN, `--format=${FIELDS.join('%x00')}`];
 const RAW = ['--raw', '--root', '--no-abbrev', '--no-relative'];
 const WITH_FILES = [...RAW, '-c'];
 
-/** Git tries each path on each entry of each tree, so past this many it walks a history sooner with no limit at all. */
+/**
+ * With more paths than this, a history is walked with no limit on paths. That is quicker, because git tries each path
+ * on each entry of each tree.
+ */
 export const MAX_WALKED_PATHS = 16;
 
-/** `logLatest` gives up at this many commits, since so long a log leaves few files as they were. */
+/**
+ * `logLatest` gives up at this many commits. They would have changed most files, so reading them would save no work.
+ */
 const MAX_LATEST_COMMITS = 500;
 
 export async function readCommits(
@@ -39,8 +44,9 @@ export async function readCommits(
 }
 
 /**
- * Lists the commits behind `tips` since a time that touch the paths, and maybe others, children first. Their `parents`
- * are the nearest ancestors that are listed too, or that lie before that time.
+ * Lists the commits behind `tips` that touch the paths and are no older than `since`, children first. Commits that
+ * touch other paths may be listed too. A commit's `parents` are its nearest ancestors that are also listed, or that are
+ * older than `since`.
  */
 export function logPathsSince(
   repository: Repository,
@@ -54,7 +60,8 @@ export function logPathsSince(
 }
 
 /**
- * Reads those of the commits that touch the paths, and maybe others. A rename is given as a deletion and an addition.
+ * Reads the commits among `ids` that touch the paths. Commits that touch other paths may be read too. A rename is given
+ * as a deletion and an addition.
  */
 export async function readChangesTo(
   repository: Repository,

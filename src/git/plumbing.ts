@@ -11,7 +11,7 @@ export interface NewCommit {
   files: ReadonlyMap<string, string | null>;
 }
 
-/** fast-import needs a ref to build on, and does not write one that is reset at the end. */
+/** fast-import needs a ref to build its commit on. This ref is never written, because the last command resets it. */
 const SCRATCH_REF = 'refs/cc-blame/unsent';
 
 /** Writes a commit that no ref points at, without the index or any hook, and returns its id. */

@@ -2,7 +2,10 @@ import { readTextOrNull } from '../util/small-files.ts';
 import type { Repository } from './repository.ts';
 import { askGit } from './run.ts';
 
-/** The commits that the local branches are at. A damaged branch is left out, as git blame needs none. */
+/**
+ * Lists the commits that the local branches are at. A damaged branch is left out, since it would not stop `git blame`
+ * either.
+ */
 export async function listBranchTips({ root }: Repository): Promise<string[]> {
   const args = ['rev-list', '--no-walk', '--ignore-missing', '--branches'];
   return (await askGit(root, args, { isProbe: true }))?.match(/.+/g) ?? [];
@@ -13,7 +16,10 @@ export function readBoundary({ shallow, commonFolder }: Repository): string[] {
   return shallow ? (readTextOrNull(`${commonFolder}/shallow`)?.match(/^[0-9a-f]+$/gm) ?? []) : [];
 }
 
-/** The commits of all stashes. Each has one for the working tree, one for the index, and maybe one for untracked files. */
+/**
+ * Lists the commits of all stashes. A stash has a commit for the working tree, one for the index, and maybe one for
+ * untracked files.
+ */
 export async function listStashCommits({ root }: Repository): Promise<string[]> {
   const listed = await askGit(root, [
     'log',

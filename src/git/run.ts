@@ -21,7 +21,9 @@ export interface GitOptions {
   input?: string | Buffer;
   /** Settings for this call alone, as `key=value`. simple-git takes milliseconds to vet them, so prefer a flag. */
   config?: string[];
-  /** Leave out inherited `GIT_*` variables, which would beat `folder`. For asking about another repository. */
+  /**
+   * The call is about another repository, so it leaves out inherited `GIT_*` variables, which would override `folder`.
+   */
   detached?: boolean;
   /** The call names a remote, and is meant to reach it. Every other call is barred from all transports. */
   reachesRemote?: boolean;
@@ -41,7 +43,9 @@ export class MissingObjects extends UserError {
 
 export const OLDEST_GIT = '2.29';
 
-/** Git exits with 129 for a wrong call, except in the commands that walk history. */
+/**
+ * Git exits with this status for an unknown option. The commands that walk history print a `fatal:` message instead.
+ */
 const USAGE_STATUS = 129;
 /**
  * These variables change what our paths match, and add context to our diffs. Hooks inherit them from git's own flags.
@@ -74,7 +78,10 @@ export function tryGit(folder: string, args: string[], options: GitOptions = {})
   );
 }
 
-/** Cancelled work must not go on, or it could take a killed git's failure for an answer, and cache that. */
+/**
+ * Returns a promise that never settles if the work is cancelled. Work that went on could mistake a killed git's failure
+ * for an answer, and cache it.
+ */
 export function unlessCancelled<Result>(call: () => Promise<Result>): Promise<Result> {
   const signal = signals.getStore();
   return signal ? call().finally(() => signal.aborted && new Promise(() => {})) : call();
@@ -112,7 +119,8 @@ export function openGitSession(folder: string, args: string[], onOutput: (chunk:
       for (const handle of [child, ...pipes]) handle[isBusy ? 'ref' : 'unref']();
     },
     async checkFetches() {
-      // Git wrote its complaint before its answer, so that is read in the same turn of the event loop at the latest.
+      // Git writes to stderr before it answers on stdout, so its message has arrived by the end of this turn of the
+      // event loop.
       await setImmediate();
       if (BARRED_FETCH.test(stderr)) throw new MissingObjects();
     },
@@ -191,8 +199,8 @@ async function spawnGit(folder: string, args: string[], options: GitOptions, abo
       allowConfig: [...config.map((setting) => setting.slice(0, setting.indexOf('='))), ...inheritedKeys],
       // Inside a hook, GIT_INDEX_FILE names what is about to be committed; simple-git would drop it.
       allowEnvironment: Object.keys(env),
-      // With either of these turned off, simple-git holds on to every call for good. So both are on, and the end of the
-      // output is awaited below.
+      // simple-git never frees a call if `onClose` or `onExit` is off. With both on it may finish before the output has
+      // ended, so the output is awaited below.
       completion: { onClose: true, onExit: true },
       // An empty string would leave stdin open.
       input: () => (options.input === undefined ? undefined : Buffer.from(options.input)),

@@ -21,8 +21,8 @@ export function isProbableStart({
 }
 
 /**
- * Whether only audit logs tell of an event. Such a log holds only what its hook was set up for, so what it lacks may
- * have happened all the same.
+ * Whether only audit logs tell of an event. An audit log holds only what its hook was set up to write, so a call that
+ * is missing from it may still have happened.
  */
 export function isLogOnly({ sources }: { sources: EventSource[] }): boolean {
   return sources.every((source) => source === 'audit-log');

@@ -33,7 +33,7 @@ export const MAX_CONTRIBUTORS = 5;
 
 const contributors = new WeakMap<Verdict, Contributor>();
 
-/** A screen asks this several times for each verdict, so the answer is kept. */
+/** Returns whom a verdict names. The result is cached, because one screen needs it several times for each verdict. */
 export function contributorOf(verdict: Verdict): Contributor {
   const contributor = contributors.get(verdict) ?? describeContributor(verdict);
   contributors.set(verdict, contributor);

@@ -70,8 +70,8 @@ export interface Replacement {
 }
 
 /**
- * How sure it is that the agent, and not a person saving at that moment, made a change that was seen around a shell
- * command. It caps the verdict of every line that the edit explains.
+ * How sure it is that the agent made a change that was seen around a shell command, and not a person who saved the file
+ * at that moment. No line that the edit explains gets a surer verdict than this.
  */
 export type Strength = 'certain' | 'likely' | 'unknown';
 

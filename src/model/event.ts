@@ -86,7 +86,8 @@ export interface SessionFacts {
   closing?: ClosingMessage;
 }
 
-// These events have no id of their own. They get one that a transcript and a hook can both work out.
+// The events below have no id of their own. Their ids are built from facts that both a transcript and a hook know, so
+// that the two records merge.
 export const subagentStartId = (agent: string): string => `subagent:${agent}`;
 export const subagentStopId = (agent: string): string => `subagent-stop:${agent}`;
 export const stopId = (prompt: string): string => `stop:${prompt}`;

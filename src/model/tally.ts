@@ -43,7 +43,10 @@ export function tally(verdicts: Iterable<Verdict>): Tally {
   return tallyAmounts([...groupBy(verdicts, (one) => one)].map(([verdict, { length }]) => [verdict, length]));
 }
 
-/** Adds up the lines of verdicts that count in the same way, because every share has to go through all of a tally. */
+/**
+ * Adds up the lines of verdicts that count in the same way. That keeps a tally short, which matters because each share
+ * is summed from the whole tally.
+ */
 export function tallyAmounts(amounts: [verdict: Verdict, lines: number][]): Tally {
   const parts = new Map<string, Tally[number]>();
   for (const [verdict, lines] of amounts) {

@@ -1,5 +1,5 @@
 import { getOrInsert, maxBy, sum } from '../util/collections.ts';
-import { memoizeByText } from './remember.ts';
+import { memoizeByText } from './memoize.ts';
 import { extractLongWords, extractTerms, type Focus, termOfItem } from './terms.ts';
 
 /** A sentence, a heading, an item of a list or a line of code, without its Markdown. */

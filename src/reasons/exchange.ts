@@ -56,8 +56,8 @@ export function pickExchange({ turns, plan }: Conversation, focus: Focus): Reaso
 }
 
 /**
- * Finds the prompt that raised the subject, where a discussion came between it and the user's approval. It is the
- * prompt among `earlier` that is clearly more about the code than anything the user says in `exchange`.
+ * Finds the prompt that raised the subject, when a discussion came between that prompt and the user's approval. The
+ * prompt has to be clearly more about the code than anything that the user says in `exchange`.
  */
 export function findOriginalPrompt(
   exchange: readonly Reason[],
@@ -73,8 +73,8 @@ export function findOriginalPrompt(
 }
 
 /**
- * Makes a test of whether some focus between `narrowest` and `widest` could pick a reason. A wider focus only raises
- * scores, and makes fewer prompts terse.
+ * Makes a test of whether `pickExchange` or `findOriginalPrompt` could pick a reason for any focus between `narrowest`
+ * and `widest`. Checking those two is enough, because a wider focus only raises scores and makes fewer prompts terse.
  */
 export function makePickTest(
   { turns, earlier }: Conversation,
@@ -144,7 +144,8 @@ function pickNarration(turn: Turn, focus: Focus): Reason[] {
     .sort((a, b) => b.score - a.score || b.remark.time - a.remark.time)
     .slice(0, MAX_FINDINGS)
     .map(({ remark }) => remark);
-  // With no findings, the first remark is used. It restates the request, which may only have pointed to a file.
+  // With no findings, the agent's first remark is used, because it restates the request. The prompt itself may only
+  // have pointed to a file.
   return [...(findings.length ? findings : remarks.slice(0, 1)), ...remarks.slice(-1)];
 }
 

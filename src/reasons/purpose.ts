@@ -2,7 +2,7 @@ import { maxBy } from '../util/collections.ts';
 import { baseName } from '../util/paths.ts';
 import { indexPassages, type Passage, scorePassages, shorten } from './excerpt.ts';
 import type { Turn } from './exchange.ts';
-import { memoizeByText } from './remember.ts';
+import { memoizeByText } from './memoize.ts';
 import {
   addPickedItems,
   CLEAR_LEAD,
@@ -58,7 +58,7 @@ const POINTER = /(?<!\S)[@<(]?(?:\w+:\/\/|[~.]{0,2}\/|@|[\w.-]+\/[\w.-]+\/)\S+/g
 export function choosePurpose(clues: PurposeClues): string | null {
   const { recent, older, task, title, subjects, editPath, focus } = clues;
   const recentRequest = findRequest(recent, clues);
-  // A bare "go on" continues older work.
+  // If the recent turns hold no request or plan, as after a bare "go on", the edit continues older work.
   const said = recentRequest || recent.some(({ kind }) => kind === 'plan') ? recent : [...older, ...recent];
   const request = said === recent ? recentRequest : findRequest(said, clues);
   const plan = said.findLast(({ kind }) => kind === 'plan');

@@ -96,7 +96,10 @@ export function markNeededReasons(story: Story, lines: Lines): string {
     .join('');
 }
 
-/** Empties the text of each reason that is not marked. The reason stays, because its place bears on what is picked. */
+/**
+ * Empties the text of each reason that is not marked. The reason itself is kept, because its position in the
+ * conversation affects which others are picked.
+ */
 export function narrowConversation(conversation: Conversation, marks: string): Conversation {
   const { turns, plan, earlier } = conversation;
   const needed = new Set(listReasons(conversation).filter((_, index) => marks[index] === '1'));

@@ -1,5 +1,5 @@
 import { sum, unique } from '../util/collections.ts';
-import { memoizeByText } from './remember.ts';
+import { memoizeByText } from './memoize.ts';
 
 /**
  * Maps each term of the code that was asked about to a weight. The weight says how strongly a mention of the term shows

@@ -27,7 +27,7 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
   const authors = new Map<string, Author>();
   const verdicts: PageVerdict[] = [];
   let hasPrompts = false;
-  // Others read the page, so nobody is "you".
+  // Other people read the page, so it names the user instead of saying "you".
   const nameUser = (verdict: Verdict): Verdict => (verdict.mine ? { ...verdict, mine: false, author: user } : verdict);
 
   const buildPageVerdict = (
@@ -38,7 +38,7 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
     const verdict = nameUser(range.verdict);
     const speakers = describeSpeakers(range);
     const title = evidence?.title ?? (purpose === speakers.subject ? null : purpose);
-    const [author, command] = [authorOf(verdict, title), evidence?.command ?? null];
+    const [author, command] = [describeAuthor(verdict, title), evidence?.command ?? null];
     hasPrompts ||= Boolean(title || speakers.task || command || conversation.turns.flat().length);
     return {
       ...partOf(verdict),
@@ -81,7 +81,7 @@ export function buildPageData(files: ExplainedPageFile[], { user, home, ...headi
 }
 
 /** A session or a tool is one author whatever the confidence of its lines. */
-function authorOf(verdict: Verdict, title: string | null): Author {
+function describeAuthor(verdict: Verdict, title: string | null): Author {
   const name = who({ ...verdict, actor: isClaude(verdict) ? 'claude' : verdict.actor, confidence: 'certain' });
   const session = sessionOf(verdict);
   if (verdict.actor === 'human') return { id: `person:${name}`, kind: 'person', name, about: null };

@@ -20,8 +20,8 @@ export function renderHtml(files: ExplainedPageFile[], options: PageOptions, { s
   const data = buildPageData(files, options);
   const policy = [
     "default-src 'none'",
-    `script-src ${hashOf(script)}`,
-    `style-src ${hashOf(style)}`,
+    `script-src ${hashForPolicy(script)}`,
+    `style-src ${hashForPolicy(style)}`,
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
@@ -56,6 +56,6 @@ function jsonElement(id: string, value: unknown): string {
   return `<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll('<', '\\u003c')}</script>`;
 }
 
-function hashOf(text: string): string {
+function hashForPolicy(text: string): string {
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 }

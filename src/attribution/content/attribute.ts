@@ -38,7 +38,7 @@ export function matchByContent(
 }
 
 /** Works like `matchByContent` if the patches explain the whole change line for line, and otherwise returns null. */
-export function matchWhole(
+export function matchWholeChange(
   change: Change,
   diff: TextDiff,
   patches: EditPatch[],
@@ -46,7 +46,7 @@ export function matchWhole(
 ): EditMatches | null {
   const start = WorkingText.of(diff);
   const reversed = new ReverseApply(start.copy(), patches, background, 'exact');
-  const attempt = reversed.working.equalsBefore() ? compare(reversed) : null;
+  const attempt = reversed.working.equalsBefore() ? compareWithBefore(reversed) : null;
   return attempt?.unexplained === 0 ? listMatches(change, diff, start, attempt, background) : null;
 }
 
@@ -106,7 +106,8 @@ function listMatches(
   allowForSliding(added, diff.after, keptAfter);
   allowForSliding(removed, diff.before, keptBefore);
 
-  // Edits that cancel each other out leave no trace, so only the commit they were made for can use them up.
+  // Edits that cancel each other out leave no trace and would fit any change. They count as used only by a commit of
+  // the user's that was made after them.
   const visible = new Set([...added.values(), ...removed.values()].map((match) => match.edit));
   const usage = new Map(
     [...reversed.usage].filter(
@@ -122,8 +123,8 @@ function listMatches(
 }
 
 /**
- * Tries the simplest explanation first. Edits after the author time are in a commit only if it was amended, and fuzzy
- * matches are needed only if something came between.
+ * Finds the attempt that leaves the fewest lines unexplained, and tries the simplest ones first. Edits after the author
+ * time are needed only if the commit was amended, and fuzzy matching only if something changed the text after an edit.
  */
 function findBestAttempt(change: Change, start: WorkingText, patches: EditPatch[], background: Background): Attempt {
   const upTo = (time: number): EditPatch[] => patches.filter((patch) => precedes(patch.edit, time));
@@ -136,7 +137,7 @@ function findBestAttempt(change: Change, start: WorkingText, patches: EditPatch[
     for (const selection of selections) {
       const reversed = new ReverseApply(start.copy(), selection, background, strategy);
       if (strategy === 'exact' && !reversed.working.equalsBefore()) continue;
-      const attempt = compare(reversed);
+      const attempt = compareWithBefore(reversed);
       if (attempt.unexplained === 0) return attempt;
       attempts.push(attempt);
     }
@@ -144,7 +145,7 @@ function findBestAttempt(change: Change, start: WorkingText, patches: EditPatch[
   return maxBy(attempts, (attempt) => -attempt.unexplained) as Attempt;
 }
 
-function compare(reversed: ReverseApply): Attempt {
+function compareWithBefore(reversed: ReverseApply): Attempt {
   const { lines, ids, before, idsBefore } = reversed.working;
   const oldIndexes = matchIds(idsBefore, ids);
   let unexplained = sum(reversed.writers.values(), (raw) => (raw.how === 'altered' ? ALTERED_LINE_COST : 0));
@@ -204,7 +205,8 @@ function makeRater(
       getOrInsert(matches, `${edit.id} ${actor} ${confidence} ${why}`, () => ({ actor, confidence, basis: why, edit }));
     const reappearance = index === undefined ? undefined : deletedAgain.get(index);
     if (reappearance === 'retyped') return undefined;
-    // Git spares what was staged or committed on a branch, so distinctive text may have outlived a restore.
+    // A restore does not throw away what was staged or committed on a branch, so only text that is not distinctive is
+    // ruled out.
     if (raw.weight < DISTINCTIVE && isThrownAway(edit)) return undefined;
     if (edit.strength === 'unknown') return match('unknown', 'likely', 'observed');
     if (raw.how === 'altered' && basis === 'altered') return match('mixed', 'likely', 'altered');

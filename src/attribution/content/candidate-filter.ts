@@ -21,7 +21,10 @@ export interface Overlap {
   hasAny(edit: Edit): boolean;
 }
 
-/** Rules edits out by their text. A busy file has hundreds, and trying each on every change would take most of the time. */
+/**
+ * Rules edits out by their text. A busy file has hundreds of edits, and reverse-applying each to every change would
+ * take most of the time.
+ */
 export class CandidateFilter {
   readonly #patches: EditPatches;
   readonly #signatures = new Map<Edit, Signature[]>();
@@ -31,7 +34,7 @@ export class CandidateFilter {
   }
 
   /** `edits` are all those that were made in time for the change, oldest first. */
-  overlapWith(diff: TextDiff, edits: readonly Edit[]): Overlap {
+  findOverlap(diff: TextDiff, edits: readonly Edit[]): Overlap {
     const lines = diff.added();
     const [added, removed] = [new Set(idsOf(lines)), new Set(idsOf(diff.removed()))];
     const text = lines.map((line) => line.normalized).join('');
@@ -57,7 +60,8 @@ export class CandidateFilter {
       }
       if (found > 0 && counts(hunk, found)) {
         if (found >= Math.min(unused, enough)) return true;
-        // What the session itself removed again cannot be in the change, so it is enough to find all the rest.
+        // Lines that the edit's session removed later cannot be in the change, so it is enough to find all of the
+        // hunk's other lines.
         const removedLater = this.#findRemovedLater(edit, edits);
         const rest = significant.filter(({ id }) => !removedLater.has(id));
         if (rest.length > 0 && rest.every(({ id }) => added.has(id))) return true;
@@ -80,7 +84,7 @@ export class CandidateFilter {
 
   #signaturesOf(edit: Edit): Signature[] {
     return getOrInsert(this.#signatures, edit, () =>
-      this.#patches.outlinesOf(edit).map(({ added, removed, context }) => {
+      this.#patches.readOutlines(edit).map(({ added, removed, context }) => {
         const weighty = added.filter((line) => weightOf(line) > 0);
         return { significant: weighty.length ? weighty : added, heaviest: maxBy(weighty, weightOf), removed, context };
       }),

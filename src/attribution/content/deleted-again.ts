@@ -4,7 +4,7 @@ import type { Edit } from '../../model/edit.ts';
 import type { Confidence } from '../../model/verdict.ts';
 import { findConsecutiveRuns } from '../../util/collections.ts';
 import { totalWeight } from '../distinctiveness.ts';
-import { confidenceOfRestoring } from '../restored/runs.ts';
+import { rateRestoring } from '../restored/runs.ts';
 import { DISTINCTIVE } from '../thresholds.ts';
 import { findUndeleted } from './match-exact.ts';
 import type { ReverseApply } from './reverse-apply.ts';
@@ -12,7 +12,7 @@ import type { ReverseApply } from './reverse-apply.ts';
 /** How sure it is that a deletion was undone, as by `/rewind`. Short text counts as typed again. */
 export type Reappearance = Confidence | 'retyped';
 
-/** Whether `later` is known to have happened to the file that `edit` had changed. */
+/** Whether `later` came after `edit`, succeeded, and was done to the same file or to a folder above it. */
 export function follows(later: Edit | undefined, edit: Edit): boolean {
   return (
     later !== undefined &&
@@ -39,7 +39,8 @@ export function findDeletedAgain(
     return match !== undefined && follows(deleters.get(match.row.line.id), match.edit);
   };
   const deletedAgain = new Map<number, Reappearance>();
-  // Among distinctive lines that were never deleted, a line that equals a deleted one does so only by chance.
+  // A run with enough distinctive lines that were never deleted is skipped, because a line in it equals a deleted line
+  // only by chance.
   for (const run of findConsecutiveRuns([...matches.keys()])) {
     const survivors = run.filter((index) => !isDeleted(index)).map((index) => at(after, index));
     if (totalWeight(survivors.filter(({ id }) => !working.idSetBefore.has(id))) >= DISTINCTIVE) continue;
@@ -47,7 +48,7 @@ export function findDeletedAgain(
   }
   const ids = idsOf(after);
   for (const { hunk } of deletions) {
-    const reappearance = confidenceOfRestoring(linesOf(hunk.removed)) ?? 'retyped';
+    const reappearance = rateRestoring(linesOf(hunk.removed)) ?? 'retyped';
     for (const index of findUndeleted(hunk, ids).filter(isDeleted)) deletedAgain.set(index, reappearance);
   }
   return deletedAgain;

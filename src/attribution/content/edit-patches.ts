@@ -28,7 +28,7 @@ export interface Outline {
 }
 
 /** The edits to try on a change. */
-export interface Relevant {
+export interface RelevantEdits {
   /** The edits, oldest first. */
   edits: Edit[];
   /** The ids of the edits that do not show in the change, because they were overwritten or thrown away. */
@@ -49,7 +49,7 @@ export class EditPatches {
   }
 
   /** Returns the patches of `edits`, in the same order. */
-  patchesFor(change: Change, { edits, traceless }: Relevant): EditPatch[] {
+  buildPatches(change: Change, { edits, traceless }: RelevantEdits): EditPatch[] {
     const isInFile = (text: string): boolean => change.after.includes(text) || change.before.includes(text);
     const filled = edits.map((edit) => {
       let content = asJupyterSavesIt(edit.content, isInFile);
@@ -68,7 +68,7 @@ export class EditPatches {
   }
 
   /** Returns enough of an edit's hunks to rule the edit out, for far less work than reading them in full. */
-  outlinesOf(edit: Edit): Outline[] {
+  readOutlines(edit: Edit): Outline[] {
     const { content } = edit;
     const signed = ({ lines }: Hunk, sign: string): Line[] =>
       lines.filter((row) => row[0] === sign).map((row) => this.#table.line(row.slice(1)));
@@ -99,7 +99,10 @@ export class EditPatches {
     return getOrInsert(this.#patches, edit, () => this.#read(edit, edit.content));
   }
 
-  /** Lines that Claude saw in the file before it wrote all of it are context, though the parent lacks them. */
+  /**
+   * Turns the `kept` lines of a write into context. The agent saw those lines in the file before it wrote the file, so
+   * they are not the agent's even if the parent commit lacks them.
+   */
   #withoutKept(content: EditContent, hunks: PatchHunk[]): PatchHunk[] {
     if (content.form !== 'write' || !content.kept) return hunks;
     const kept = new Set(content.kept);
@@ -132,20 +135,21 @@ export class EditPatches {
         });
       case 'command':
         return content.texts.length
-          ? [{ edit, part: 0, hunks: this.#spelledOut(content.texts, content.reach === 'marked') }]
+          ? [{ edit, part: 0, hunks: this.#readCommandTexts(content.texts, content.reach === 'marked') }]
           : [];
       default:
         return [];
     }
   }
 
-  #spelledOut(texts: string[], arePieces: boolean): PatchHunk[] {
+  #readCommandTexts(texts: string[], arePieces: boolean): PatchHunk[] {
     const blocks = texts.filter((text) => !arePieces || text.includes('\n')).map((text) => this.#table.lines(text));
     const holders = new Map<number, number>();
     for (const lines of blocks) {
       for (const id of new Set(lines.map((line) => line.id))) holders.set(id, (holders.get(id) ?? 0) + 1);
     }
-    // A line in two of a script's texts is usually what it searches for and then puts back.
+    // A line that occurs in two of a script's texts is treated as context, because it is usually what the script
+    // searches for and then puts back.
     const isOwn = (id: number): boolean => holders.get(id) === 1;
     return blocks
       .map((lines) =>

@@ -22,10 +22,10 @@ export function findEditRow(patch: EditPatch, row: Row): EditRow | undefined {
 }
 
 /**
- * Among equal lines, git may call another one added than the edit did. So a matched line with no row takes the row of
- * the nearest equal line. Where edits explain the whole change, a line with no match takes that line's match too. In
- * such a change git may also call old lines added that lie among new ones. Those go with the edits only if they are
- * boilerplate.
+ * Shares matches and rows between equal lines, because git may call a different one of them added than the edit did. A
+ * matched line with no row takes the row of the nearest equal line. If edits explain the whole change, an unmatched
+ * line takes that line's match too. Git may also call old lines added when they lie among new ones, and such a line
+ * goes to the edits only if it is boilerplate.
  */
 export function shareWithEqualLines(
   { added, editRows: rows, wholeChangeMatch }: EditMatches,
@@ -61,7 +61,7 @@ function locateRows({ edit: { content }, hunks, part }: EditPatch): Map<Row, Edi
   if (content.form === 'patch' && hunks.every(({ rows }, hunk) => rows.length === content.hunks[hunk]?.lines.length))
     return new Map(hunks.flatMap(({ rows }, hunk) => rows.map((one, row) => [one, { hunk, row }])));
 
-  const shown = addedRowsOf(content, part);
+  const shown = listAddedRows(content, part);
   const rows = hunks.flatMap(({ added }) => added);
   const keys = shown.map(({ text }) => keyOf(text));
   const matches = matchSequences(
@@ -84,7 +84,7 @@ function locateRows({ edit: { content }, hunks, part }: EditPatch): Map<Row, Edi
 }
 
 /** Returns an edit's added rows. For a list of replacements, it returns only those of the one at index `part`. */
-function addedRowsOf(content: EditContent, part: number): ShownRow[] {
+function listAddedRows(content: EditContent, part: number): ShownRow[] {
   const partsUpTo = (start: number, end: number): EditContent =>
     content.form === 'replace' ? { ...content, replacements: content.replacements.slice(start, end) } : content;
   const earlier = part ? listEditRows(partsUpTo(0, part)).length : 0;

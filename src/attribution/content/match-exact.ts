@@ -38,7 +38,7 @@ export function isRecent(plausibility: Plausibility): boolean {
 }
 
 /** The weight of the rows that the edit itself brought to the file. */
-export function newWeight(rows: readonly Row[], { working, isUnused }: Search): number {
+export function weighNewRows(rows: readonly Row[], { working, isUnused }: Search): number {
   return totalWeight(
     linesOf(rows.filter((row) => row.sign === '+' && !working.idSetBefore.has(row.line.id) && isUnused(row))),
   );
@@ -63,7 +63,8 @@ export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefin
   const { lines } = search.working;
   const { result } = hunk;
   if (result.length === 0) return lines.length === 0 ? { links: [], start: 0 } : undefined;
-  // Removing an earlier edit's lines leaves no trace in the change.
+  // A hunk that removes an earlier edit's lines may leave no trace in the change, so it need not lie near a changed
+  // line.
   const removesEarlierEdit = hunk.removed.some((row) => search.addedByEdits.has(row.line.id));
   const starts = findRows(result, search.working.ids).filter(
     (start) => removesEarlierEdit || result.some((_, index) => at(lines, start + index).isNearChange),
@@ -79,7 +80,7 @@ export function matchExact(hunk: PatchHunk, search: Search): HunkMatch | undefin
   const context = result.filter((row) => row.sign === ' ');
   const isAnchored =
     start === hunk.start ||
-    newWeight(hunk.added, search) >= DISTINCTIVE ||
+    weighNewRows(hunk.added, search) >= DISTINCTIVE ||
     totalWeight(linesOf(context)) >= MIN_ANCHOR_WEIGHT ||
     (search.plausibility === 'next-change' &&
       starts.length === 1 &&

@@ -18,7 +18,7 @@ import {
   SEARCH_MARGIN_LINES,
   UNMISTAKABLE,
 } from '../thresholds.ts';
-import { type HunkMatch, intactRows, isRecent, linkedRows, newWeight, type Search } from './match-exact.ts';
+import { type HunkMatch, intactRows, isRecent, linkedRows, type Search, weighNewRows } from './match-exact.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
 /** Indexes of a row of a hunk's result, and of the working line that it probably became. */
@@ -47,7 +47,7 @@ export function matchFuzzy(hunk: PatchHunk, search: Search): HunkMatch | undefin
   const found = keepAnchored(alignAround(seed, hunk, search.working));
   const anchored = keepAnchored([...found, ...alignRest(found.at(-1), hunk, search.working)]);
   const intact = intactRows(hunk, anchored);
-  const isCovered = newWeight(intact, search) >= MIN_COVERAGE_SHARE * newWeight(hunk.added, search);
+  const isCovered = weighNewRows(intact, search) >= MIN_COVERAGE_SHARE * weighNewRows(hunk.added, search);
   if (search.plausibility === 'foreign-or-late' && !isCovered) return undefined;
   const first = anchored[0];
   return first && { links: anchored, start: first.newStart };
@@ -144,14 +144,18 @@ function findRewrapped({ normalized }: Line, lines: readonly WorkingLine[]): num
   return -1;
 }
 
-/** A similar line is an alteration only if nobody is known to have written it as it stands. */
+/**
+ * Whether a similar line is an altered form of the edit's line. It is not if another edit wrote that very line, or the
+ * file had it before.
+ */
 function isAlteration(link: Link, hunk: PatchHunk, { working, addedByEdits }: Search): boolean {
   const row = at(hunk.result, link.oldStart);
   const { line, isNew } = at(working.lines, link.newStart);
   if (row.sign === ' ' || row.line.id === line.id) return true;
   if (isRewrapped(link)) return working.lines.slice(link.newStart, link.newEnd).some((one) => one.isNew);
   if (!isNew || addedByEdits.has(line.id) || working.idSetBefore.has(line.id)) return false;
-  // A line as close to the old text as to the new may never have seen the edit.
+  // A line that is as similar to a removed line as to the added one may be an alteration of the old text, made without
+  // the edit.
   const closeness = similarity(row.line, line);
   return (
     hunk.removed.length > MAX_COMPARED_REMOVED_LINES ||
@@ -199,7 +203,7 @@ function indentOf({ text }: Line): number | undefined {
 function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const sure = run.filter((link) => !search.weaklyPlaced.has(at(search.working.lines, link.newStart)));
   const intact = intactRows(hunk, sure);
-  const weight = newWeight(intact, search);
+  const weight = weighNewRows(intact, search);
   if (weight >= (isRecent(search.plausibility) ? DISTINCTIVE : UNMISTAKABLE)) return true;
   if (search.plausibility !== 'next-change') return false;
   if (!hunk.added.some((row) => row.line.hasWords)) return isRemovalBeside(run, intact, hunk, search.working);
@@ -208,7 +212,7 @@ function isAnchored(run: Link[], hunk: PatchHunk, search: Search): boolean {
   const own = linkedRows(hunk, run).filter((row) => row.sign === '+' && row.line.hasWords);
   const isComplete = own.length > 0 && own.length === hunk.added.filter((row) => row.line.hasWords).length;
   const isWholeFile = hunk.start === 0 && hunk.added.length === hunk.result.length;
-  const ownWeight = ownWeightOf(sure, hunk, search);
+  const ownWeight = weighOwnText(sure, hunk, search);
   const context = intact.filter((row) => row.sign === ' ' && row.line.hasWords);
   if (!isWholeFile && context.length === 0) return false;
   const contextWeight = totalWeight(linesOf(context));
@@ -231,26 +235,29 @@ function addsAny(run: Link[], { result }: PatchHunk, { working }: Search): boole
 
 /** Whether the links hold only the boilerplate of a hunk that had distinctive text, altered or not. */
 export function isBoilerplateOnly(links: Link[], hunk: PatchHunk, search: Search): boolean {
-  return newWeight(hunk.added, search) >= DISTINCTIVE && ownWeightOf(links, hunk, search) < MIN_ANCHOR_WEIGHT;
+  return weighNewRows(hunk.added, search) >= DISTINCTIVE && weighOwnText(links, hunk, search) < MIN_ANCHOR_WEIGHT;
 }
 
 /** The weight of the hunk's own text that the links hold, in intact lines and in what is left of altered ones. */
-export function ownWeightOf(links: Link[], hunk: PatchHunk, search: Search): number {
-  const left = sum(links, (link) => (link.altered ? weightLeft(link, hunk, search) : 0));
-  return newWeight(intactRows(hunk, links), search) + left;
+export function weighOwnText(links: Link[], hunk: PatchHunk, search: Search): number {
+  const left = sum(links, (link) => (link.altered ? weighKeptWords(link, hunk, search) : 0));
+  return weighNewRows(intactRows(hunk, links), search) + left;
 }
 
 /**
  * Weighs the words that an altered link kept. Similarity would not do, since two lines of one shape, such as the heads
  * of two functions, are alike without sharing a word.
  */
-function weightLeft(link: Link, hunk: PatchHunk, search: Search): number {
-  const weight = newWeight(linkedRows(hunk, [link]), search);
+function weighKeptWords(link: Link, hunk: PatchHunk, search: Search): number {
+  const weight = weighNewRows(linkedRows(hunk, [link]), search);
   if (weight === 0 || isRewrapped(link)) return weight;
   return sharedWeight(at(hunk.result, link.oldStart).line, at(search.working.lines, link.newStart).line);
 }
 
-/** Whether a hunk that adds no words did happen at this run: its context is there, and what it removed is not. */
+/**
+ * Whether a hunk that adds no words was applied at this run: the hunk's context is there, and the lines that it removed
+ * are not.
+ */
 function isRemovalBeside(run: Link[], intact: Row[], hunk: PatchHunk, { lines }: WorkingText): boolean {
   const significant = new Set(hunk.removed.filter(({ line }) => weightOf(line) > 0).map(({ line }) => line.id));
   const near = lines.slice(

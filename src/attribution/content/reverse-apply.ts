@@ -14,11 +14,11 @@ import {
   intactRows,
   linkedRows,
   matchExact,
-  newWeight,
   type Plausibility,
   type Search,
+  weighNewRows,
 } from './match-exact.ts';
-import { isBoilerplateOnly, matchFuzzy, ownWeightOf } from './match-fuzzy.ts';
+import { isBoilerplateOnly, matchFuzzy, weighOwnText } from './match-fuzzy.ts';
 import { asPatchesShowIt } from './replay.ts';
 import type { WorkingLine, WorkingText } from './working-text.ts';
 
@@ -29,9 +29,9 @@ export interface RawMatch {
   /** The patch and row in which the line was found. */
   patch: EditPatch;
   row: Row;
-  /** The weight of the new words that were found of the row's hunk. */
+  /** The weight of the new text that was found of the hunk which holds `row`. */
   weight: number;
-  /** Boilerplate is all that is left, word for word, of a hunk that had distinctive text. */
+  /** The hunk had distinctive text, but only its boilerplate is left unaltered. */
   isLeftover: boolean;
 }
 
@@ -48,9 +48,9 @@ export interface Background {
 }
 
 /**
- * `exact` needs each hunk line for line. The other two also match fuzzily, and differ on a hunk of which only
- * boilerplate is found. With `boilerplate-last` it waits until all others have had their turn. With `fuzzy` it is
- * reversed at once, which puts back lines that an older edit may need in order to be found.
+ * `exact` needs each hunk line for line. The other two strategies also match fuzzily, and differ when only the
+ * boilerplate of a hunk is found. `boilerplate-last` reverses such a hunk after all other hunks. `fuzzy` reverses it at
+ * once, which puts back lines that an older edit may need in order to be found.
  */
 export type Strategy = 'exact' | 'boilerplate-last' | 'fuzzy';
 
@@ -122,12 +122,12 @@ export class ReverseApply {
     const search = {
       working: this.working,
       plausibility: this.#background.plausibilityOf(edit),
-      isUnused: this.#unusedRows(edit, hunks),
+      isUnused: this.#makeUnusedTest(edit, hunks),
       addedByEdits,
       weaklyPlaced: this.#weaklyPlaced,
     };
     const provesItself = (hunk: PatchHunk): boolean =>
-      newWeight(hunk.added, search) >= DISTINCTIVE && Boolean(matchExact(hunk, search));
+      weighNewRows(hunk.added, search) >= DISTINCTIVE && Boolean(matchExact(hunk, search));
     // A change that holds one hunk of an edit, or the session's later work, is likely to hold the rest.
     if (
       search.plausibility === 'foreign-or-late' &&
@@ -142,7 +142,8 @@ export class ReverseApply {
       const withWords = hunk.added.filter((row) => row.line.hasWords);
       const significant = withWords.length ? withWords : hunk.added;
       if (significant.length && !significant.some(search.isUnused)) continue;
-      // At either end of the file, a deletion's context is whole even when its lines are back.
+      // A deletion whose lines are back is not matched. At either end of the file it would otherwise match, because its
+      // context is on one side only.
       const isUndeleted = this.#isFuzzy && findUndeleted(hunk, this.working.ids).length > 0;
       const exact = isUndeleted ? undefined : matchExact(hunk, search);
       const hunkMatch = exact ?? (this.#isFuzzy && !isUndeleted ? matchFuzzy(hunk, search) : undefined);
@@ -172,7 +173,7 @@ export class ReverseApply {
     return isWhole;
   }
 
-  #unusedRows(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
+  #makeUnusedTest(edit: Edit, hunks: PatchHunk[]): (row: Row) => boolean {
     const used = this.#background.usageOf(edit)?.lines;
     if (!used) return () => true;
     const rows = groupBy(addedRows(hunks), (row) => row.line.id);
@@ -183,7 +184,7 @@ export class ReverseApply {
   #widen(replacement: Replacement, hunks: PatchHunk[], search: Search): PatchHunk[] | undefined {
     const { table } = this.#background;
     const [oldText, newText] = [asPatchesShowIt(replacement.oldText), asPatchesShowIt(replacement.newText)];
-    const isSignificant = newWeight(addedRows(hunks), search) >= DISTINCTIVE;
+    const isSignificant = weighNewRows(addedRows(hunks), search) >= DISTINCTIVE;
     if (!newText.trim() || !(isSignificant || search.plausibility === 'next-change')) return undefined;
     const text = this.working.text();
     const undone = replaceText(text, { oldText: newText, newText: oldText, all: true });
@@ -206,13 +207,13 @@ export class ReverseApply {
     const { edit } = patch;
     const { lines } = this.working;
     const found = linkedRows(hunk, links);
-    const weight = newWeight(found, search);
+    const weight = weighNewRows(found, search);
     const intact = intactRows(hunk, links);
     const isLeftover =
       intact.length < hunk.result.length &&
-      newWeight(intact, search) < MIN_ANCHOR_WEIGHT &&
-      newWeight(hunk.added, search) >= DISTINCTIVE &&
-      (found.length < hunk.result.length || ownWeightOf(links, hunk, search) < DISTINCTIVE);
+      weighNewRows(intact, search) < MIN_ANCHOR_WEIGHT &&
+      weighNewRows(hunk.added, search) >= DISTINCTIVE &&
+      (found.length < hunk.result.length || weighOwnText(links, hunk, search) < DISTINCTIVE);
     if (weight >= DISTINCTIVE && how === 'undone' && edit.session) this.#provenSessions.add(edit.session);
     const usage = getOrInsert(this.usage, edit, () => ({ whole: false, lines: new Map() }));
     const isOwn = (row: Row): boolean =>
@@ -254,7 +255,8 @@ export class ReverseApply {
         else rebuilt.push(workingLine);
         if (!main && !link.altered) for (const resultLine of workingLine.resultLines) this.seen.add(resultLine);
       }
-      // A formatter joined the edit's lines with others, which older edits still have to find.
+      // A formatter joined the edit's lines with other lines. Those others are put back, so that older edits can find
+      // them.
       if (main && rows.length > 1) for (const one of rows) if (!isOwn(one)) rebuilt.push(makeRestoredLine(one));
     }
     this.working.splice(start, cursor, rebuilt);

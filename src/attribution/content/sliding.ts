@@ -4,9 +4,9 @@ import type { LineMatch } from '../change.ts';
 type Run = [start: number, end: number];
 
 /**
- * Git may mark other lines as changed than the edit did: adding `b }` after `a }` also reads as adding `} b`.
- * So unchanged lines onto which a matched block can slide share its match, unless they could be part of a person's.
- * `kept` is 1 for each unchanged line.
+ * Gives a block's match to the unchanged lines that the block could slide onto, because git may mark those lines as
+ * changed instead: adding `b }` after `a }` also reads as adding `} b`. Lines that could be part of a person's block
+ * are left alone. `kept` is 1 for each unchanged line.
  */
 export function allowForSliding(matches: Map<number, LineMatch>, lines: readonly Line[], kept: Uint8Array): void {
   if (matches.size === 0) return;
@@ -42,8 +42,8 @@ function findChangedRuns(kept: Uint8Array): Run[] {
 }
 
 /**
- * Finds the unchanged lines around a run that equal a line of the run which no edit matches. Git may cut the run
- * anywhere, since it sees no border between a person's lines and Claude's.
+ * Finds the unchanged lines around a run of changed lines that equal an unmatched line of the run. Git sees no border
+ * between a person's lines and an agent's, so it may call either of two such lines added.
  */
 function findTwinsOfUnmatched(
   lines: readonly Line[],

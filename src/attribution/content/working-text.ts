@@ -2,7 +2,7 @@ import { idsOf, type Line } from '../../diff/line-table.ts';
 import type { TextDiff } from '../../diff/text-diff.ts';
 import { asPatchesShowIt } from './replay.ts';
 
-/** One line of a `WorkingText`. Copies of the text share these, so one that has to change is replaced. */
+/** One line of a `WorkingText`. Copies of a text share their lines, so a line is replaced rather than modified. */
 export interface WorkingLine {
   readonly line: Line;
   /** The lines after the change that this one became: none if it was removed, several if it was wrapped. */

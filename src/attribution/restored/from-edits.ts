@@ -6,7 +6,7 @@ import type { Confidence } from '../../model/verdict.ts';
 import { type Candidate, type Change, type EditMatches, hasText, type LineMatch, precedes } from '../change.ts';
 import type { EditPatches } from '../content/edit-patches.ts';
 import { findEditRow } from '../content/edit-rows.ts';
-import { confidenceOfRestoring, RestoredRunFinder } from './runs.ts';
+import { RestoredRunFinder, rateRestoring } from './runs.ts';
 
 /**
  * Matches what is still unexplained with text that one of the file's edits added and the file has lost since. The edit
@@ -22,13 +22,13 @@ export function matchRestoredEdits(
   if (wholeChangeMatch || !change.byUser || change.kind === 'merge' || edits.length === 0) return;
   const finder = new RestoredRunFinder(diff.before, diff.after);
   const open = [...finder.newLines.values()].flat().filter((index) => !added.has(index));
-  if (!confidenceOfRestoring(open.map((index) => at(diff.after, index)))) return;
+  if (!rateRestoring(open.map((index) => at(diff.after, index)))) return;
   const wanted = new Set(open.map((index) => at(diff.after, index).id));
   const isSource = (edit: Candidate): boolean =>
     showsOwnText(edit) &&
     !usage.has(edit) &&
     precedes(edit, change.modified ?? change.authored) &&
-    patches.outlinesOf(edit).some((hunk) => hunk.added.some(({ id }) => wanted.has(id)));
+    patches.readOutlines(edit).some((hunk) => hunk.added.some(({ id }) => wanted.has(id)));
 
   for (const patch of edits
     .filter(isSource)
@@ -36,9 +36,9 @@ export function matchRestoredEdits(
     .reverse()) {
     for (const { result } of patch.hunks) {
       const rate = (anchors: number[]): Confidence | undefined =>
-        confidenceOfRestoring(linesOf(anchors.map((index) => at(result, index)).filter(isOwn)));
+        rateRestoring(linesOf(anchors.map((index) => at(result, index)).filter(isOwn)));
       for (const { start, sourceStart, length, confidence } of finder.findRuns(linesOf(result), rate)) {
-        const match = matchOf(patch.edit, confidence);
+        const match = makeRestoredMatch(patch.edit, confidence);
         for (const [step, row] of result.slice(sourceStart, sourceStart + length).entries()) {
           if (!isOwn(row) || added.has(start + step)) continue;
           added.set(start + step, match);
@@ -60,7 +60,7 @@ function isOwn(row: Row): boolean {
   return row.sign === '+' && !row.movedFrom;
 }
 
-function matchOf(edit: Edit, confidence: Confidence): LineMatch {
+function makeRestoredMatch(edit: Edit, confidence: Confidence): LineMatch {
   const actor = edit.strength === 'unknown' ? 'unknown' : 'claude';
   return { actor, confidence: edit.strength === 'certain' ? confidence : 'likely', basis: 'restored', edit };
 }

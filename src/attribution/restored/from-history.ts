@@ -8,14 +8,17 @@ import { splitLines } from '../../util/text.ts';
 import { ancestorsOf, type Change, type ChangeInfo, type ChangeTexts, latestTimeOf, precedes } from '../change.ts';
 import { isImport, totalWeight } from '../distinctiveness.ts';
 import { MAX_RESTORED_AGE_MS, MAX_RESTORED_VERSIONS } from '../thresholds.ts';
-import { confidenceOfRestoring, type RestoredRun, RestoredRunFinder } from './runs.ts';
+import { type RestoredRun, RestoredRunFinder, rateRestoring } from './runs.ts';
 
 /** A run of lines that the change `lostBy` deleted. Its `sourceStart` is an index in the text before that change. */
 export interface RunFromHistory extends RestoredRun {
   lostBy: Pick<ChangeInfo, 'ref'>;
 }
 
-/** Whether it can matter who had a change's lines before. Most files have no evidence, and their history is not read. */
+/**
+ * Whether a change has to be searched for restored text. Most files have no evidence, so restoring cannot change their
+ * verdicts and their history is not read.
+ */
 export function mayRestoreText(change: ChangeInfo, edits: readonly Edit[], hasTeamEvidence: boolean): boolean {
   if (change.kind === 'merge' || change.deletesFile) return false;
   return hasTeamEvidence || isRevert(change) || edits.some((edit) => precedes(edit, latestTimeOf(change)));
@@ -96,8 +99,8 @@ export class EarlierVersions {
       const source = this.#table.lines(earlier);
       const rate = (anchors: number[]): Confidence | undefined => {
         if (isRevert(change)) return 'certain';
-        const confidence = confidenceOfRestoring(anchors.map((index) => at(source, index)));
-        // Single lines here and there also come back when someone changes a name back.
+        const confidence = rateRestoring(anchors.map((index) => at(source, index)));
+        // Scattered single lines are only a guess, because they also come back when someone undoes a rename by hand.
         return confidence && after !== earlier && !hasNeighbours(anchors, source) ? 'likely' : confidence;
       };
       return finder.findRuns(source, rate).map((run) => ({ ...run, lostBy }));
@@ -164,8 +167,8 @@ function findReorderedImports(before: readonly PlainLine[], after: readonly Plai
   const start = before.findIndex((line, index) => line !== after[index]);
   const end = before.findLastIndex((line, index) => line !== after[index + after.length - before.length]);
   if (!before.slice(start, end + 1).some(({ text }) => isImport(text))) return [];
-  const old = importsIn(before);
-  const same = [...importsIn(after)].flatMap(([line, index]): SameLine[] => {
+  const old = indexImports(before);
+  const same = [...indexImports(after)].flatMap(([line, index]): SameLine[] => {
     const oldIndex = old.get(line);
     return oldIndex === undefined ? [] : [[index, oldIndex]];
   });
@@ -173,7 +176,7 @@ function findReorderedImports(before: readonly PlainLine[], after: readonly Plai
 }
 
 /** Returns the index of each import line that occurs only once in the text. */
-function importsIn(lines: readonly PlainLine[]): Map<PlainLine, number> {
+function indexImports(lines: readonly PlainLine[]): Map<PlainLine, number> {
   const indexes = new Map<PlainLine, number>();
   lines.forEach((line, index) => {
     if (isImport(line.text)) indexes.set(line, indexes.has(line) ? -1 : index);

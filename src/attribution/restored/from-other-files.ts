@@ -8,7 +8,7 @@ import type { Candidate, ChangeInfo, EditMatches } from '../change.ts';
 import { totalWeight, weightOf } from '../distinctiveness.ts';
 import { linesFoundBy, linesLeftBy } from '../similarity.ts';
 import { MAX_COMMIT_DELAY_MS, MAX_FILES_WITH_MOVED_LINE, MIN_LONE_LINE_CHARS, MIN_MOVED_SHARE } from '../thresholds.ts';
-import { confidenceOfRestoring } from './runs.ts';
+import { rateRestoring } from './runs.ts';
 
 /** Finds the lines that are new to the file and that no edit is proven to have written. */
 export function findUnexplainedLines(before: readonly Line[], after: readonly Line[], { added }: EditMatches): Line[] {
@@ -19,7 +19,7 @@ export function findUnexplainedLines(before: readonly Line[], after: readonly Li
 
 /** Whether lines are too many to have been typed again by someone who had seen them in another file. */
 export function areWorthFollowing(lines: readonly Line[]): boolean {
-  return confidenceOfRestoring(lines) === 'certain';
+  return rateRestoring(lines) === 'certain';
 }
 
 /** Text that Claude wrote in this period may have been moved to the change's file before the change. */
@@ -35,7 +35,7 @@ export class LineIndex {
 
   constructor(edits: readonly Edit[]) {
     for (const edit of edits) {
-      const { texts, piece } = writtenBy(edit);
+      const { texts, piece } = readWrittenLines(edit);
       if (piece) this.#pieces.push([piece, edit]);
       else for (const text of new Set(texts)) getOrInsert(this.#byLine, text, () => []).push(edit);
     }
@@ -62,7 +62,10 @@ export class MovedText {
   /** The change's unexplained lines, by their trimmed text. */
   readonly #wanted: Map<string, Line>;
 
-  /** `ownEdits` are those of the change's file. A line that one of them found there was not moved there later. */
+  /**
+   * `ownEdits` are the edits to the change's own file. A line that such an edit found in the file was already there, so
+   * it is not looked for elsewhere.
+   */
   constructor(change: ChangeInfo, before: string, after: string, matches: EditMatches, ownEdits: readonly Edit[]) {
     this.#change = change;
     this.#table = new LineTable(change.ref.path);
@@ -98,14 +101,14 @@ export class MovedText {
   }
 
   #sharedWith(edit: Edit): Line[] {
-    const { texts, piece } = writtenBy(edit);
+    const { texts, piece } = readWrittenLines(edit);
     if (piece) return [...this.#wanted.values()].filter(({ text }) => text.includes(piece)).slice(0, 1);
     return texts.flatMap((text) => this.#wanted.get(text) ?? []);
   }
 }
 
 /** Returns the trimmed lines that an edit wrote. A short replacement is often only a `piece` of a line. */
-function writtenBy({ content }: Edit): { texts: string[]; piece: string | null } {
+function readWrittenLines({ content }: Edit): { texts: string[]; piece: string | null } {
   const kept = new Set(content.form === 'write' ? content.kept : []);
   const texts = linesLeftBy(content).flatMap((text, index) => (kept.has(index) ? [] : text.trim()));
   const [first = ''] = texts;

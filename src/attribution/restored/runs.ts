@@ -18,7 +18,7 @@ export interface RestoredRun {
  * Rates how sure it is that lines which are back were restored. Returns undefined when someone may well have typed them
  * again.
  */
-export function confidenceOfRestoring(lines: readonly Line[]): Confidence | undefined {
+export function rateRestoring(lines: readonly Line[]): Confidence | undefined {
   const weighty = lines.filter((line) => weightOf(line) > 0);
   const weight = totalWeight(weighty);
   if (weighty.length > 1) return weight >= UNMISTAKABLE ? 'certain' : undefined;
@@ -27,7 +27,9 @@ export function confidenceOfRestoring(lines: readonly Line[]): Confidence | unde
 
 /** Looks for lost text in what one change added. */
 export class RestoredRunFinder {
-  /** By line id: the indexes of the lines that have weight and are new to the file. Only those anchor a run. */
+  /**
+   * Maps a line id to the indexes of the lines that have weight and are new to the file. Only such lines anchor a run.
+   */
   readonly newLines: ReadonlyMap<number, number[]>;
   readonly #after: readonly Line[];
 

@@ -32,7 +32,8 @@ export function usableEdits(edits: readonly Edit[]): Edit[] {
   for (const edit of edits.filter((one) => hasText(one) || one.content.form === 'restore')) {
     const key = `${unmarkId(edit.event)} ${edit.path}`;
     const [first] = getOrInsert(copies, key, () => []);
-    // One call can edit a file several times. A copy that was made before its result came back knows less.
+    // All edits of one copy of a call are kept, since a call can edit a file several times. A copy that knows the
+    // outcome replaces one that does not.
     if (!first || first.event === edit.event) copies.get(key)?.push(edit);
     else if (first.outcome === 'unknown' && edit.outcome !== 'unknown') copies.set(key, [edit]);
   }

@@ -54,8 +54,8 @@ export function locateHunk(hunk: TeamHunk, text: TeamText): HunkLocation {
   const rows = [...hunk.above, ...hunk.added, ...hunk.below];
   const isAdded = (row: number): boolean => row >= hunk.above.length && row < rows.length - hunk.below.length;
   const weigh = (run: Run, counts: (row: number) => boolean): number =>
-    weightOfLines(lines.slice(run.from + run.shift, run.to + run.shift).filter((_, step) => counts(run.from + step)));
-  // The first entry is the file's start, so line `start` lies one further on.
+    weighTeamLines(lines.slice(run.from + run.shift, run.to + run.shift).filter((_, step) => counts(run.from + step)));
+  // A position is one more than a line's index, because `lines` begins with the mark for the file's start.
   const recordedShift = hunk.start + 1 - hunk.above.length;
   const runs = findRuns(rows, text)
     .filter((run) => run.to - run.from === rows.length || weigh(run, () => true) >= DISTINCTIVE)
@@ -69,7 +69,8 @@ export function locateHunk(hunk: TeamHunk, text: TeamText): HunkLocation {
   const disputed = new Set<number>();
   let hasNeighbour = false;
   for (const run of runs) {
-    // Of two places that fit equally well, one is someone's copy, and only the recorded position can say which.
+    // If a run fits in several places, the others are someone's copies, and only the recorded position can tell which
+    // is the original.
     if (copies.get(rowsOf(run))?.length !== 1 && run.shift !== recordedShift) {
       if (!atRecordedPosition.has(rowsOf(run))) for (let row = run.from; row < run.to; row++) disputed.add(row);
       continue;
@@ -88,7 +89,7 @@ export function locateHunk(hunk: TeamHunk, text: TeamText): HunkLocation {
 }
 
 /** Weighs some lines, counting each distinct line once. An end of the file anchors a run as a distinctive line does. */
-export function weightOfLines(lines: readonly TeamLine[]): number {
+export function weighTeamLines(lines: readonly TeamLine[]): number {
   let total = 0;
   for (const [fingerprint, weight] of new Map(lines.map((line) => [line.fingerprint, line.weight])))
     total += fingerprint === FILE_START || fingerprint === FILE_END ? DISTINCTIVE : weight;

@@ -21,7 +21,7 @@ import {
   UNMISTAKABLE,
   UNSEEN_LINE_WEIGHT,
 } from '../thresholds.ts';
-import { locateHunk, type Owner, type TeamLine, type TeamText, weightOfLines } from './locate.ts';
+import { locateHunk, type Owner, type TeamLine, type TeamText, weighTeamLines } from './locate.ts';
 import { findRemoversInOwnCommit, findRemoversInRewrite, spreadRemovers } from './removals.ts';
 
 /** A commit's change to a file, which may be a rebased or squashed form of published ones. */
@@ -42,19 +42,22 @@ export interface Rewrite {
 export interface Match {
   edits: TeamMatches<TeamEdit>;
   /** Names the published lines that this change used, which a descendant cannot use again. */
-  landed: Set<string>;
+  usedKeys: Set<string>;
 }
 
 interface Reversal {
   /** The owners of the added lines and the removers of the removed lines, each by the line's index. */
   owners: Map<number, Owner>;
   removers: Map<number, Owner>;
-  /** Those who added and removed the lines that came and went within the rewrite. */
+  /**
+   * The owners and removers of lines that one published change added and another removed, so that the rewrite does not
+   * show them.
+   */
   cancelled: Owner[];
 }
 
 /** An added row of a hunk, and the position of its line. */
-interface Found {
+interface FoundRow {
   hunk: TeamHunk;
   offset: number;
   position: number;
@@ -84,8 +87,8 @@ export function matchOwnCommit(
   return { added, removed: spreadRemovers(removers, before), last };
 }
 
-/** Returns the keys of the lines that a published commit itself uses, in the form of `Match.landed`. */
-export function linesOfChange(change: TeamChange): Set<string> {
+/** Returns the keys of the lines that a published commit itself uses, in the form of `Match.usedKeys`. */
+export function listUsedKeys(change: TeamChange): Set<string> {
   const owners = change.hunks.flatMap((hunk) => [
     ...hunk.added.map((_, offset) => ownerOf(change, hunk, offset)),
     ...hunk.removed.map((_, offset) => removerOf(change, hunk, offset)),
@@ -105,30 +108,35 @@ export function matchRewrite(
 ): Match {
   const budget = { comparisonsLeft: MAX_LINE_COMPARISONS };
   const inTime = published.filter((change) => change.authored <= rewrite.committed);
-  if (rewrite.added.size + rewrite.removed.length === 0) return matchWhole(rewrite, inTime, isUsed);
-  // A rebase keeps the author time, and makes every later commit of the branch look early enough to be part of it.
+  if (rewrite.added.size + rewrite.removed.length === 0) return matchChangeWithoutLines(rewrite, inTime, isUsed);
+  // A published change with the same author time is tried alone first. A rebase keeps that time but renews the commit
+  // time, so the branch's later commits would seem to be part of the rewrite too.
   for (const copy of inTime.filter((change) => change.authored === rewrite.authored).reverse()) {
     const { owners, removers, cancelled } = reverseAll(rewrite, [copy], isUsed, budget);
     if (owners.size === rewrite.added.size) {
       const others = removers.size < rewrite.removed.length ? reverseAll(rewrite, inTime, isUsed, budget).removers : [];
-      return toMatch(rewrite, { owners, removers: new Map([...others, ...removers]), cancelled }, [copy]);
+      return buildMatch(rewrite, { owners, removers: new Map([...others, ...removers]), cancelled }, [copy]);
     }
     if (budget.comparisonsLeft < 0) break;
   }
-  return toMatch(rewrite, reverseAll(rewrite, inTime, isUsed, budget), inTime);
+  return buildMatch(rewrite, reverseAll(rewrite, inTime, isUsed, budget), inTime);
 }
 
 /**
  * Matches a change that has no lines, such as a rename or a change to a binary file. Only its author time can show that
  * it is the published one.
  */
-function matchWhole({ authored }: Rewrite, published: TeamChange[], isUsed: (key: string) => boolean): Match {
+function matchChangeWithoutLines(
+  { authored }: Rewrite,
+  published: TeamChange[],
+  isUsed: (key: string) => boolean,
+): Match {
   const open = published.filter((change) => change.hunks.length === 0 && !isUsed(wholeOwnerOf(change).key));
   const copy = open.findLast((change) => change.authored === authored);
   const edit = (copy ?? open.at(-1))?.last ?? undefined;
   return {
     edits: { ...NO_MATCHES, last: copy ? edit : edit && { ...edit, confidence: 'likely' } },
-    landed: new Set((copy ? [copy] : open).map((change) => wholeOwnerOf(change).key)),
+    usedKeys: new Set((copy ? [copy] : open).map((change) => wholeOwnerOf(change).key)),
   };
 }
 
@@ -165,7 +173,7 @@ function reverseAll(
     const hunks = change.hunks.filter(
       (hunk) => hunk.added.length === 0 || hunk.added.some((_, offset) => !isRowUsed(hunk, offset)),
     );
-    const { found, restoreAt, fit } = locate(hunks, text);
+    const { found, restoreAt, fit } = locateHunks(hunks, text);
     if (fit === 'none') continue;
     const rate = (owner: Owner): Owner =>
       owner.edit && fit === 'partly' ? { ...owner, edit: asGuess(owner.edit) } : owner;
@@ -200,15 +208,15 @@ function reverseAll(
 }
 
 interface Located {
-  found: Found[];
+  found: FoundRow[];
   /** For each hunk, the position before which its removed lines go back. */
   restoreAt: Map<TeamHunk, number>;
   fit: 'well' | 'partly' | 'none';
 }
 
-function locate(hunks: TeamHunk[], text: TeamText): Located {
+function locateHunks(hunks: TeamHunk[], text: TeamText): Located {
   const { lines } = text;
-  const found: Found[] = [];
+  const found: FoundRow[] = [];
   const restoreAt = new Map<TeamHunk, number>();
   const taken = new Set<number>();
   let hasNeighbour = false;
@@ -231,7 +239,7 @@ function locate(hunks: TeamHunk[], text: TeamText): Located {
     hasNeighbour ||= location.hasNeighbour;
   }
   const total = sum(hunks, (hunk) => hunk.added.length);
-  const weight = weightOfLines(found.map(({ position }) => at(lines, position)));
+  const weight = weighTeamLines(found.map(({ position }) => at(lines, position)));
   // A line or two of a branch that was abandoned may well have been typed again.
   const enough = found.length === total ? 0 : DISTINCTIVE;
   const fitsWell = found.length >= MIN_FOUND_LINE_SHARE * total && weight >= (hasNeighbour ? enough : UNMISTAKABLE);
@@ -244,7 +252,7 @@ function locate(hunks: TeamHunk[], text: TeamText): Located {
 
 function reverseHunks(
   lines: TeamLine[],
-  found: Found[],
+  found: FoundRow[],
   restoreAt: Map<TeamHunk, number>,
   removerAt: (hunk: TeamHunk, offset: number) => Owner | undefined,
 ): TeamLine[] {
@@ -267,8 +275,9 @@ function reverseHunks(
 }
 
 /**
- * A block that starts with the line that follows it can be read one line further down, and git may have chosen one
- * reading for the published commit and the other for its rewrite. Lines that git does not call added are dropped.
+ * Moves owners onto the lines that git calls added, and drops the owners of all other lines. A block that starts with
+ * the same line as the one after it can be read one line further down, and git may read the published commit one way
+ * and its rewrite the other.
  */
 function slideOntoAdded(owners: Map<number, Owner>, { fingerprints, added }: Rewrite): Map<number, Owner> {
   for (const step of [1, -1]) {
@@ -307,12 +316,12 @@ function makeOwner(change: TeamChange, edit: TeamEdit | null, what: string): Own
   return { edit, key: `${edit?.time ? `${edit.session} ${edit.time}` : change.authored} ${what}`, change };
 }
 
-function toMatch(rewrite: Rewrite, { owners, removers, cancelled }: Reversal, published: TeamChange[]): Match {
+function buildMatch(rewrite: Rewrite, { owners, removers, cancelled }: Reversal, published: TeamChange[]): Match {
   const added = new Map([...owners].flatMap(([index, { edit }]) => (edit ? [[index, edit] as const] : [])));
   const removed = spreadRemovers(new Map([...removers].map(([index, { edit }]) => [index, edit])), rewrite.before);
   const all = [...owners.values(), ...removers.values()];
   const last = findLastEdit(all, rewrite.added.size + rewrite.removed.length, published);
-  return { edits: { added, removed, last }, landed: new Set([...all, ...cancelled].map(({ key }) => key)) };
+  return { edits: { added, removed, last }, usedKeys: new Set([...all, ...cancelled].map(({ key }) => key)) };
 }
 
 /**

@@ -43,7 +43,8 @@ export function findRemoversInRewrite(
     if (line?.remover && unused.delete(line)) removers.set(index, line.remover);
   };
   for (const index of removed) {
-    // A withheld line is known by its place. The file's start comes before the first line.
+    // A withheld line has no fingerprint, so it is matched by following the line above it. Position 0 is the mark for
+    // the file's start.
     const above = index === 0 ? 0 : at(positions, index - 1);
     if (positions[index] === UNMATCHED && above !== UNMATCHED && reversed[above + 1]?.fingerprint === WITHHELD)
       positions[index] = above + 1;

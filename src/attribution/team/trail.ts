@@ -2,7 +2,7 @@ import { LineTable } from '../../diff/line-table.ts';
 import type { TeamChange, TeamEdit, TeamMatches } from '../../model/team.ts';
 import type { Commit } from '../../model/verdict.ts';
 import { getOrInsert } from '../../util/collections.ts';
-import { linesOfChange, matchRewrite } from './match.ts';
+import { listUsedKeys, matchRewrite } from './match.ts';
 
 /** A commit's change to a file, which was not itself published. */
 export interface UnpublishedChange {
@@ -31,7 +31,7 @@ export function matchTrail(
   const use = (keys: Set<string>, commit: string): void => {
     for (const key of keys) getOrInsert(usedBy, key, () => []).push(commit);
   };
-  for (const change of published) use(linesOfChange(change), change.commit);
+  for (const change of published) use(listUsedKeys(change), change.commit);
   return changes.map(({ commit, before, after, added, removed }) => {
     const rewrite = {
       lines: after.map((line) => table.line(line)),
@@ -44,8 +44,8 @@ export function matchTrail(
       committed: commit.committed,
     };
     const isUsed = (key: string): boolean => usedBy.get(key)?.some((id) => descends(commit.id, id)) ?? false;
-    const { edits, landed } = matchRewrite(rewrite, published, isUsed);
-    use(landed, commit.id);
+    const { edits, usedKeys } = matchRewrite(rewrite, published, isUsed);
+    use(usedKeys, commit.id);
     return edits;
   });
 }

@@ -44,8 +44,8 @@ export const PLAIN_BLAME: BlameOptions = { flags: [], ranges: [], ignored: [] };
 const MAX_RANGES = 1000;
 
 /**
- * Returns options that blame at least the lines at these indexes. Git then walks back no further than the oldest of
- * those lines.
+ * Returns options that blame the lines at these indexes, and maybe more. They are quicker than a whole blame, because
+ * git walks back no further than the oldest of those lines.
  */
 export function onlyLines(indexes: readonly number[]): BlameOptions {
   const runs: [first: number, last: number][] = [];
@@ -57,7 +57,10 @@ export function onlyLines(indexes: readonly number[]): BlameOptions {
   return { ...PLAIN_BLAME, ranges: runs.map(([first, last]) => `${first + 1},${last + 1}`) };
 }
 
-/** Blames `path` in a commit, or in the working tree, or with `contents` in its place. Null when git has no such file. */
+/**
+ * Blames `path` in a commit, or as if it had the given `contents`. With no `source`, the file in the working tree is
+ * blamed. Returns null when git has no such file.
+ */
 export async function blameLines(
   { root }: Repository,
   path: string,
@@ -93,7 +96,7 @@ export function blameArguments({ flags, ranges, ignored }: BlameOptions): string
 
 function parsePorcelain(output: string): OriginLine[] {
   const lines: OriginLine[] = [];
-  // Git names the file only the first time, unless the commit has lines from several.
+  // Git prints a commit's file name only with its first lines, unless the commit has lines from several files.
   const latest = new Map<string, Origin>();
   const origins = new Map<string, Origin>();
   let previous: FileVersion | null = null;

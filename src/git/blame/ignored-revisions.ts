@@ -17,7 +17,7 @@ export async function findIgnoredRevisions(
   asked: { revisions: string[]; files: string[]; folder: string; home: string },
 ): Promise<string[]> {
   const configured = [USUAL_FILE, ...(config.get('blame.ignorerevsfile') ?? [])]
-    // Here every configured file is optional, so git's mark for that changes nothing.
+    // Git's `:(optional)` prefix is dropped, because cc-blame skips any configured file that is missing.
     .map((file) => expandHome(file.replace(/^:\(optional\)/, ''), asked.home))
     .map((file) => file && path.resolve(repository.root, file))
     .filter((file) => file === '' || fs.existsSync(file));

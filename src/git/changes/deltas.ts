@@ -10,7 +10,7 @@ export interface FileDelta {
   oldBlob: string | null;
   newBlob: string | null;
   changesMode: boolean;
-  /** Set for a merge, whose old side is the first parent's: the blobs in its other parents. */
+  /** The file's blobs in a merge's other parents. `oldBlob` is the one in its first parent. */
   otherSides?: string[];
   isUnmerged: boolean;
 }

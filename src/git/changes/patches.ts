@@ -2,7 +2,9 @@ import type { DiffRange } from '../../diff/patience.ts';
 import { MAX_TEXT_BYTES } from '../../util/text.ts';
 import { unquotePath } from '../quoting.ts';
 
-/** What git's diff says of one file. Where a hunk could slide, it lies where `git blame` has it. */
+/**
+ * What git's diff says of one file. A hunk that could lie at several positions has the one that `git blame` gives it.
+ */
 export interface Patch {
   path: string;
   /**

@@ -6,7 +6,10 @@ import { git } from '../run.ts';
 
 export const CHECKPOINT_BRANCH = 'entire/checkpoints/v1';
 export const CHECKPOINT_REFS = 'refs/entire/checkpoints/';
-/** `pull` keeps its copies here, in a folder for each remote. Under Entire's own names they could replace unpushed work. */
+/**
+ * `pull` keeps the checkpoints that it fetches here, in a folder for each remote. Fetching into Entire's own refs could
+ * overwrite checkpoints that the user has not pushed.
+ */
 export const FETCHED_CHECKPOINTS = 'refs/cc-blame-checkpoints/';
 
 const HEX_ID_CHARS = 12;
@@ -54,14 +57,17 @@ export function placesOf({ byId, branches }: CheckpointRefs, id: string): { comm
   ];
 }
 
-/** What to fetch into a new repository for these checkpoints. Each is a pattern, since a remote may lack any of them. */
+/**
+ * Returns the refspecs that fetch these checkpoints into a new repository. Each is a pattern, because git fails on a
+ * plain name that the remote lacks.
+ */
 export function refspecsOf(ids: readonly string[]): string[] {
   const refs = ids.map((id) => `${CHECKPOINT_REFS}${id.slice(-2)}/${id}`);
   const branch = ids.some((id) => id.length === HEX_ID_CHARS) ? [`refs/heads/${CHECKPOINT_BRANCH}`] : [];
   return [...refs, ...branch].map((name) => `${name}*:${name}*`);
 }
 
-/** By checkpoint id: who wrote the checkpoints behind these commits, before `.mailmap` is applied. */
+/** Reads who wrote the checkpoints behind these commits, by checkpoint id. `.mailmap` is not applied. */
 export async function readCheckpointAuthors(
   { root }: Repository,
   tips: readonly string[],

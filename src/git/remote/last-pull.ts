@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import type { Repository } from '../repository.ts';
 
-/** Git keeps no time for a fetch that moved no ref, so this file's own time stands for it, as FETCH_HEAD's does. */
+/**
+ * This file's modification time is the time of the last pull, because git keeps no time for a fetch that moved no ref.
+ */
 export const PULL_MARK = 'CC_BLAME_PULLED';
 const markOf = ({ commonFolder }: Repository): string => `${commonFolder}/${PULL_MARK}`;
 const timeOf = (file: string): number | null => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? null;

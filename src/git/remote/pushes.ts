@@ -13,8 +13,8 @@ export interface RefUpdate {
 }
 
 /**
- * The note's name in the git folder. Its first line is the remote, and the others are texts for `grep` to find in git's
- * input.
+ * The name of the note in the git folder. Its first line is the remote as JSON. The hook after the push uses `grep` to
+ * look for the other lines in its input.
  */
 export const PENDING_PUSH = 'CC_BLAME_PUSH';
 
@@ -64,7 +64,8 @@ export async function notePendingPush(
   remote: Remote,
   updates: readonly RefUpdate[],
 ): Promise<void> {
-  // Git tells the pre-push hook nothing of a branch that is up to date, yet writes its remote-tracking branch afterwards.
+  // Git does not tell the pre-push hook about a branch that is up to date, yet writes its remote-tracking branch
+  // afterwards. So with no updates, the note expects any local branch.
   const ids = updates.length
     ? updates.map(({ id }) => id)
     : ((await git(root, ['rev-parse', '--branches'])).toString().match(/\w+/g) ?? []);

@@ -43,8 +43,8 @@ export async function findRemote(
 }
 
 /**
- * Returns the remote with one of its push URLs, by default the first. What was published has to be read from that same
- * URL.
+ * Returns the remote with one of its push URLs as its address, by default the first. The fetch URL would not do,
+ * because published evidence has to be read from where it was pushed.
  */
 export async function findPushTarget(repository: Repository, name: string, url?: string): Promise<Remote> {
   const [urls, fetchUrl] = await Promise.all([

@@ -15,7 +15,8 @@ export async function findRelation(repository: Repository, folder: string): Prom
     })) !== null;
   if ((await has(repository, other.head)) || (await has(other, repository.head))) return 'clone';
   if (other.shallow || repository.shallow) return 'unknown';
-  // Both have moved on. Projects made from one template share a first commit too, so that alone proves nothing.
+  // Neither repository has the other's HEAD. A shared first commit does not prove a clone, because projects made from
+  // one template share it too.
   const first = await askGit(other.root, ['rev-list', '--max-parents=0', '-1', other.head], { detached: true });
   return first && (await has(repository, first)) ? 'unknown' : 'other';
 }

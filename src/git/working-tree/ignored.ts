@@ -17,7 +17,8 @@ export async function findIgnored(root: string, names: string[], { detached = fa
     for (const [index, name] of rest.slice(0, answered).entries())
       if (/^[^!]/.test(fields[4 * index + 2] ?? '')) ignored.add(name);
     if (exitCode <= 1) break;
-    // Git stops at a name inside a submodule or behind a link. Its neighbours would stop it again.
+    // Git stops at a name inside a submodule or behind a link. The other names in that folder are skipped, because they
+    // would stop git again.
     const folder = rest[answered]?.replace(/[^/]*$/, '') ?? '';
     rest = rest.slice(answered + 1).filter((name) => !name.startsWith(folder));
   }

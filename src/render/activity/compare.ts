@@ -8,7 +8,7 @@ import { count, grouped, joinParts, pad } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 import { describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
 import { describeSpan, sessionJson } from './sessions.ts';
-import { fileLabel, fitOneLine, fitPath, sessionLabel, wrapSentence } from './words.ts';
+import { fileLabel, fitOneLine, fitPath, nameSession, wrapSentence } from './words.ts';
 
 type ComparedFile = Comparison['files'][number];
 
@@ -88,7 +88,7 @@ function renderSide(
   if (isGroup)
     return [label + fitOneLine(`${count(sessions.length, 'session')}, ${describeExtent(coverage)}${lack}`, room)];
   return [
-    label + fitOneLine(`${sessionLabel(only)}  ${only.title ?? ''}`, room),
+    label + fitOneLine(`${nameSession(only)}  ${only.title ?? ''}`, room),
     ' '.repeat(name.length) +
       paint(screen, 'dim', fitOneLine(`${describeSpan(only)}, ${describeSources(only.sources)}${lack}`, room)),
   ];

@@ -6,13 +6,13 @@ import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
 import { count, joinParts, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute } from '../time.ts';
-import { fileLabel, fitOneLine, formatDuration, sessionLabel } from './words.ts';
+import { fileLabel, fitOneLine, formatDuration, nameSession } from './words.ts';
 
 const MIN_INDENT = 10;
 
 /** Renders what each session was about, and below that when and where it ran and what it wrote. */
 export function renderSessionList(screen: Screen, scope: Coverage['scope'], sessions: SessionSummary[]): string[] {
-  const indent = ' '.repeat(sessions.reduce((most, one) => Math.max(most, sessionLabel(one).length + 1), MIN_INDENT));
+  const indent = ' '.repeat(sessions.reduce((most, one) => Math.max(most, nameSession(one).length + 1), MIN_INDENT));
   const room = screen.width - indent.length;
   return sessions.flatMap((session) => {
     const place = scope === 'machine' && session.folders[0] ? shortPath(screen, session.folders[0]) : null;
@@ -25,7 +25,7 @@ export function renderSessionList(screen: Screen, scope: Coverage['scope'], sess
     const written = describeWrittenFiles(screen, session, isBeside ? room - widthOf(facts) - 3 : room);
     const details = isBeside ? [`${facts} · ${written}`] : [facts, written];
     return [
-      paint(screen, 'yellow', sessionLabel(session).padEnd(indent.length)) + title,
+      paint(screen, 'yellow', nameSession(session).padEnd(indent.length)) + title,
       ...details.map((line) => indent + paint(screen, 'dim', line)),
     ];
   });

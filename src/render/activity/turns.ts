@@ -36,7 +36,7 @@ export function renderTurn(screen: Screen, turn: Turn, firstDay: string): string
     paint(screen, 'bold', name) + paint(screen, 'dim', facts.map((fact) => (fact ? ` · ${fact}` : '')).join('')),
     ...section('Asked', prompt === null ? [] : quote(prompt).map((line) => paint(screen, 'bold', line))),
     ...interjections.flatMap((text) => section('Then', quote(text))),
-    ...section('Replied', turn.summary === null ? [] : quoteRows(turn.summary, width)),
+    ...section('Replied', turn.summary === null ? [] : renderFirstRows(turn.summary, width)),
     ...section('Loaded', wrapItems(loaded, width)),
     ...section('Read', renderFileUses(screen, reads, width)),
     ...section('Wrote', renderFileUses(screen, writes, width)),
@@ -69,7 +69,7 @@ export function turnJson({ timeline: { span, spent, subagents }, ...turn }: Turn
 }
 
 /** Returns the first rows of a message, and keeps the line breaks of its lists. */
-function quoteRows(text: string, width: number): string[] {
+function renderFirstRows(text: string, width: number): string[] {
   const rows = text
     .split('\n')
     .map(oneLine)

@@ -5,7 +5,7 @@ import { type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { oneLine, printable, shortPath, shortSession, truncate, wrap } from '../text.ts';
 
 /** Names a session. An inferred session is a guess, so it ends in `?`. Only agents other than Claude are named. */
-export function sessionLabel({ id, inferred, agent }: { id: string; inferred: boolean; agent: string }): string {
+export function nameSession({ id, inferred, agent }: { id: string; inferred: boolean; agent: string }): string {
   const name = agent === CLAUDE_CODE ? '' : `${oneLine(agentById(agent).name)} `;
   return name + shortSession(id) + (inferred ? '?' : '');
 }
@@ -16,7 +16,7 @@ export function ownerLabel({
   agent,
 }: Pick<Activity, 'session' | 'inferredSession' | 'agent'>): string {
   const id = session ?? inferredSession;
-  return id === null ? '-' : sessionLabel({ id, inferred: session === null, agent });
+  return id === null ? '-' : nameSession({ id, inferred: session === null, agent });
 }
 
 /** Names a subagent by its type without the plugin's name, and by enough of its id to tell two of a type apart. */

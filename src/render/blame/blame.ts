@@ -130,7 +130,7 @@ export function renderFolder(screen: Screen, folder: string, files: BlamedFile[]
       ...(lastTouched ? [{ ...whoCell(lastTouched), text: nameOf(lastTouched) }, ago(lastTouched.time)] : []),
     ]),
   ];
-  // The headline has every share, so all but the agents' columns give way to long names.
+  // When paths would be cut, only the agents' columns are kept. The other shares are still in the headline.
   const shares = listShares(tallyFiles(files));
   const whole = layOut(shares, whoInFull);
   const isCrowded = cutsPaths(screen, ...whole);

@@ -146,7 +146,7 @@ function renderSessionTable({ sessions, files }: ReportResult): string[] {
   const rows = sessions.slice(0, MAX_SESSIONS).map(({ verdict, prompt }) => {
     const purpose = prompt ? `"${oneLine(prompt)}"` : oneLine(verdict.commit?.subject ?? '');
     return tableRow([
-      // Others read this, so nobody is "you".
+      // Other people read the Markdown, so it names the user instead of saying "you".
       quote(whoInFull({ ...verdict, mine: false })),
       describeAmount(tally(added.get(sessionKey(verdict)) ?? [])),
       quote(oneLine(verdict.model ?? '')),

@@ -3,7 +3,7 @@ import type { BlamedFile, BlamedLine, Engine, EvidenceSummary, History } from '.
 import { type Contribution, contributorOf, groupIntoRuns, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { groupBy, unique } from '../../util/collections.ts';
-import { sessionLabel } from '../activity/words.ts';
+import { nameSession } from '../activity/words.ts';
 import { describeSourcesUsed, explainUnrecorded } from '../coverage.ts';
 import { renderHistory } from '../history.ts';
 import { describeShares } from '../shares.ts';
@@ -76,7 +76,7 @@ export function renderSearchAnswer({ hits, hasMore }: Awaited<ReturnType<Engine[
     .flatMap(({ event: { time, session, agent, matches: [match] = [] }, files, commits }) => {
       const more = files.length > MAX_FILES ? ` and ${files.length - MAX_FILES} more` : '';
       return [
-        `${day(time)}${session ? `, session ${sessionLabel({ id: session, inferred: false, agent })}` : ''}, ${match?.kind}:`,
+        `${day(time)}${session ? `, session ${nameSession({ id: session, inferred: false, agent })}` : ''}, ${match?.kind}:`,
         ...quoteRows([
           oneLine(match?.text ?? ''),
           ...(files.length ? [`Then it wrote: ${files.slice(0, MAX_FILES).join(', ')}${more}`] : []),

@@ -54,7 +54,7 @@ export function renderTable(screen: Screen, columns: Column[], rows: Cell[][]): 
     drawn.push(...chunk);
     return drawn.toString().split('\n');
   };
-  // Each further chunk goes above the last rule, without its own heading.
+  // The rows of the later chunks go inside the first chunk's frame, without their own headings and borders.
   const headHeight = 2 + Math.max(...titles.map(({ length }) => length));
   const [first = [], ...others] = chunks(painted, CHUNK_ROWS);
   const frame = draw(first);
