@@ -3,12 +3,15 @@
 const MARK =
   /(?:^|\\n)[ \t*-]*(?:(?:co-authored|assisted|generated)-by:[ \t]*(\S.*)|claude-session:|(?:🤖 *)?generated with \[?claude code\b)/gim;
 
+/** People have addresses at anthropic.com too, so the domain alone does not name Claude. */
+const CLAUDE_CREDIT = /<noreply@anthropic\.com>|^claude <[^>]*@anthropic\.com>/i;
+
 /** The co-authors and tools that a commit message credits, each as `Name <address>` or a bare name. */
 export function parseTrailers(message: string): string[] {
   const named = [...message.matchAll(MARK)].map(([, credit]) => credit?.split('\\n')[0]?.trim() ?? '');
   const credits = [...new Set(named.filter(Boolean))];
   // Claude Code's other marks add nothing to a trailer that names the model.
-  const hasBareMark = named.includes('') && !credits.some((credit) => credit.includes('@anthropic.com>'));
+  const hasBareMark = named.includes('') && !credits.some((credit) => CLAUDE_CREDIT.test(credit));
   return hasBareMark ? [...credits, 'Claude Code'] : credits;
 }
 

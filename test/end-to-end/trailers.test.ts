@@ -154,6 +154,7 @@ test("Claude's marks count anywhere in the message, and talk about them does not
     ['Work\\n\\nCo-Authored-By: Claude <noreply@anthropic.com>', 'claude null'],
     ['Work\n\n🤖 Generated with [Claude Code](https://claude.com/claude-code)', 'claude null'],
     ['Work\n\nClaude-Session: https://claude.ai/code/session_01', 'claude null'],
+    ['Work\n\nGenerated with Claude Code\n\nCo-authored-by: Jo Park <jo@anthropic.com>', 'claude null'],
     ['Stop adding "Generated with Claude Code" and Co-Authored-By: Claude to commits', 'human null'],
     ['Work\n\nCo-authored-by: Claude Martin <claude@example.com>', 'human null'],
   ];
