@@ -4,7 +4,8 @@ import { getOrInsert } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
 import { canonicalPath } from '../util/paths.ts';
-import { askGit, tryGit } from './run.ts';
+import { splitLines } from '../util/text.ts';
+import { askGit, git, tryGit } from './run.ts';
 
 export interface Repository {
   /** The top of this working tree, or the git folder of a bare repository. Canonical, links resolved. */
@@ -106,4 +107,12 @@ export async function resolveCommit(repository: Repository, revision: string): P
       ? `This clone is shallow, so the commit may be in the history that is missing. ${FETCH_HISTORY}`
       : 'Check the name with `git log --oneline --all`.',
   );
+}
+
+/** Returns the full id of the commit that each of `ids` names, or null where this clone has no such commit. */
+export async function lookUpCommits({ root }: Repository, ids: readonly string[]): Promise<(string | null)[]> {
+  if (ids.length === 0) return [];
+  const input = ids.map((id) => `${id}^{commit}\n`).join('');
+  const output = await git(root, ['cat-file', '--batch-check=%(objectname)', '--buffer'], { input, isProbe: true });
+  return splitLines(output.toString()).map((answer) => (/^[0-9a-f]+$/.test(answer) ? answer : null));
 }

@@ -5,8 +5,7 @@ import { expandHome } from '../../util/environment.ts';
 import { UserError } from '../../util/errors.ts';
 import { decodeText } from '../../util/text.ts';
 import { readTexts } from '../blobs.ts';
-import { type GitConfig, type Repository, resolveCommit } from '../repository.ts';
-import { git } from '../run.ts';
+import { type GitConfig, lookUpCommits, type Repository, resolveCommit } from '../repository.ts';
 
 const USUAL_FILE = '.git-blame-ignore-revs';
 
@@ -26,13 +25,10 @@ export async function findIgnoredRevisions(
   if (repository.bare && !files.includes(''))
     texts.push(...(await readTexts(repository, [`HEAD:${USUAL_FILE}`])).values());
   const listed = texts.flatMap((text) => text.match(/(?<=^[\uFEFF \t]*)[0-9a-f]{7,64}\b/gim) ?? []);
-  const input = listed.map((id) => `${id}^{commit}\n`).join('');
   // A list may name commits that this clone lacks.
-  const found = listed.length
-    ? await git(repository.root, ['cat-file', '--batch-check=%(objectname)'], { input, isProbe: true })
-    : '';
+  const found = (await lookUpCommits(repository, listed)).filter((id) => id !== null);
   const named = await Promise.all(asked.revisions.map((revision) => resolveCommit(repository, revision)));
-  return unique([...(found.toString().match(/^[0-9a-f]+$/gm) ?? []), ...named]);
+  return unique([...found, ...named]);
 }
 
 function readList(folder: string, file: string): string {

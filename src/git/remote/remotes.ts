@@ -1,6 +1,6 @@
 import { UserError } from '../../util/errors.ts';
-import type { GitConfig, Repository } from '../repository.ts';
-import { askGit, type GitResult, git, tryGit } from '../run.ts';
+import { type GitConfig, lookUpCommits, type Repository } from '../repository.ts';
+import { askGit, type GitResult, tryGit } from '../run.ts';
 
 export interface Remote {
   /** The remote as the user gave it: a configured name, a URL or a path. */
@@ -126,13 +126,9 @@ export async function moveRemoteRef(
 }
 
 /** Keeps those of the ids that are commits in this repository, or tags of a commit. */
-export async function keepKnownCommits({ root }: Repository, ids: readonly string[]): Promise<string[]> {
-  if (ids.length === 0) return [];
-  const input = ids.map((id) => `${id}^{commit}\n`).join('');
-  const answers = (await git(root, ['cat-file', '--batch-check', '--buffer'], { input, isProbe: true }))
-    .toString()
-    .split('\n');
-  return ids.filter((_, index) => answers[index]?.split(' ')[1] === 'commit');
+export async function keepKnownCommits(repository: Repository, ids: readonly string[]): Promise<string[]> {
+  const commits = await lookUpCommits(repository, ids);
+  return ids.filter((_, index) => commits[index]);
 }
 
 export async function findDefaultRemote(
