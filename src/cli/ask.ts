@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { type Engine, openEngine } from '../engine/index.ts';
 import type { Reader } from '../model/reader.ts';
-import { count } from '../render/text.ts';
 import { attempt, UserError } from '../util/errors.ts';
 import { realPath } from '../util/fs.ts';
+import { count } from '../util/numbers.ts';
 import type { EvidenceOptions } from './options.ts';
 import { warn } from './output.ts';
 

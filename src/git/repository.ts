@@ -13,9 +13,7 @@ export interface Repository {
   bare: boolean;
   shallow: boolean;
   hasReplaceRefs: boolean;
-  /** Whether there are any refs of cc-blame's or notes of git-ai's. */
-  hasTeamRefs: boolean;
-  /** The ids that those refs and the local branches are at, one to a line. */
+  /** The ids of cc-blame's refs and git-ai's notes (`team`), and those of the local branches, one to a line. */
   refIds: { team: string; branches: string };
   gitFolder: string;
   /** The git folder that all worktrees share. */
@@ -69,7 +67,6 @@ export async function findRepository(folder: string, detached = false): Promise<
     bare: bare === 'true' || rest[0] === undefined,
     shallow: shallow === 'true',
     hasReplaceRefs: Boolean(replaceRefs),
-    hasTeamRefs: Boolean(teamRefs),
     refIds: { team: teamRefs, branches },
     gitFolder: realPath(gitFolder),
     commonFolder: canonicalPath(path.resolve(here, commonFolder)),

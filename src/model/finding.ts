@@ -15,11 +15,6 @@ export function findingsOn(topic: Finding['topic']): {
   };
 }
 
-/** Formats a count with its noun, as in "1 call" and "2 calls". */
-export function formatAmount(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 /** Formats a time in UTC, to the minute. */
 export function formatMinute(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;

@@ -1,12 +1,13 @@
 import { agentById } from '../model/agent.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
-import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
+import { type Finding, findingsOn } from '../model/finding.ts';
 import { skippedAgents } from '../snapshot/skipped-agents.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { AGENTS } from '../sources/agents/index.ts';
 import { listSessionOutlines } from '../store/activity.ts';
 import { listSourceFiles, type SourceFileSummary } from '../store/source-files.ts';
 import { groupBy, sum } from '../util/collections.ts';
+import { count } from '../util/numbers.ts';
 
 export interface AgentsDiagnosis {
   /** The folders in which logs were found. */
@@ -41,9 +42,9 @@ export function diagnoseAgents({ store, environment, config }: Snapshot): Agents
     const archived = sessions.get(agent.id)?.length ?? 0;
     if (skipped.includes(agent.id) || logs.size + archived === 0) continue;
     const folders = agent.logFolders(environment).map(({ path }) => path);
-    const found = `${formatAmount(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
+    const found = `${count(logs.size, 'log')} in ${logs.size === 1 ? [...logs].join() : folders.join(', ')}`;
     diagnosis.folders.push(...folders);
-    findings.push(ok(`${agentById(agent.id).name}: ${formatAmount(archived, 'session')} archived; ${found}.`));
+    findings.push(ok(`${agentById(agent.id).name}: ${count(archived, 'session')} archived; ${found}.`));
     for (const file of files.filter(({ path }) => logs.has(path))) {
       if (file.note) findings.push(warning(`Skipped ${file.path}: ${file.note}.`, UNPACK));
       findings.push(...checkSkipped([file], 'the log'));
@@ -57,8 +58,8 @@ export function checkSkipped(files: SourceFileSummary[], what: string): Finding[
   const tally = (field: 'damaged' | 'unreadable', noun: string): string | null => {
     const [worst, ...others] = files.filter((file) => file[field]).sort((a, b) => b[field] - a[field]);
     const total = sum(files, (file) => file[field]);
-    const rest = others.length ? ` and ${formatAmount(others.length, 'other file')}` : '';
-    return worst ? `${formatAmount(total, noun)} in ${worst.path}${rest}` : null;
+    const rest = others.length ? ` and ${count(others.length, 'other file')}` : '';
+    return worst ? `${count(total, noun)} in ${worst.path}${rest}` : null;
   };
   const [damaged, unreadable] = [tally('damaged', 'damaged or oversized record'), tally('unreadable', 'edit')];
   return [

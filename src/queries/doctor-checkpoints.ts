@@ -1,10 +1,11 @@
 import { CHECKPOINT_BRANCH } from '../git/remote/checkpoints.ts';
-import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
+import { type Finding, findingsOn } from '../model/finding.ts';
 import { checkpointFolderOf, checkpointRefsOf } from '../snapshot/checkpoints/locate.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { usesShared } from '../snapshot/team/setting.ts';
 import { listCheckpointFaults, openCheckpointStore } from '../store/checkpoints.ts';
 import { statIfThere } from '../util/fs.ts';
+import { count } from '../util/numbers.ts';
 
 /** Reports on Entire's checkpoints. A repository that shows no sign of Entire gets no finding. */
 export async function diagnoseCheckpoints(snapshot: RepoSnapshot): Promise<Finding[]> {
@@ -12,7 +13,7 @@ export async function diagnoseCheckpoints(snapshot: RepoSnapshot): Promise<Findi
   const { byId, branches } = await checkpointRefsOf(snapshot);
   const places = [
     branches.length > 0 && `on the branch ${CHECKPOINT_BRANCH}`,
-    byId.size > 0 && `behind ${formatAmount(byId.size, 'ref')}`,
+    byId.size > 0 && `behind ${count(byId.size, 'ref')}`,
   ]
     .filter(Boolean)
     .join(' and ');

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { EVENT_SOURCES } from '../model/event.ts';
-import { type Finding, findingsOn, formatAmount } from '../model/finding.ts';
+import { type Finding, findingsOn } from '../model/finding.ts';
 import type { DoctorJson } from '../model/json/setup.ts';
 import { checkGitHooks } from '../setup/check-git-hooks.ts';
 import { checkRecorder } from '../setup/check-recorder.ts';
@@ -12,6 +12,7 @@ import { listSourceFiles, type SourceFileSummary } from '../store/source-files.t
 import type { Store } from '../store/store.ts';
 import { statIfThere } from '../util/fs.ts';
 import { isoTime } from '../util/json.ts';
+import { count } from '../util/numbers.ts';
 import type { Context, Request } from './context.ts';
 import { checkSkipped, diagnoseAgents } from './doctor-agents.ts';
 import { diagnoseCheckpoints } from './doctor-checkpoints.ts';
@@ -103,7 +104,7 @@ function checkStore({ folder, persistent }: Store, health: ReturnType<typeof che
   }
   if (waiting) {
     const fix = 'If they stay, upgrade cc-blame: a newer recorder may have written them.';
-    findings.push(warning(`${formatAmount(waiting, 'record')} of the recorder's not in the store yet.`, fix));
+    findings.push(warning(`${count(waiting, 'record')} of the recorder's not in the store yet.`, fix));
   }
   return findings;
 }

@@ -2,10 +2,11 @@ import type { EvidenceSummary } from '../engine/index.ts';
 import { isUnrecorded } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
+import { count, grouped } from '../util/numbers.ts';
 import { canonicalPath } from '../util/paths.ts';
 import { joinWithAnd } from './activity/words.ts';
 import { renderParagraphs, type Screen } from './terminal/screen.ts';
-import { count, grouped, oneLine, shortPath } from './text.ts';
+import { oneLine, shortPath } from './text.ts';
 import { ago, day } from './time.ts';
 
 const MAX_NAMES = 4;

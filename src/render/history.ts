@@ -4,13 +4,14 @@ import type { HistoryChangeJson, HistoryEditJson, HistoryJson } from '../model/j
 import { type Tally, tally } from '../model/tally.ts';
 import { groupBy, pick, unique } from '../util/collections.ts';
 import { isoTime } from '../util/json.ts';
+import { count, grouped } from '../util/numbers.ts';
 import { joinWithAnd } from './activity/words.ts';
 import { printableCode } from './blame/blame.ts';
 import { actorsJson, SCHEMA, verdictJson } from './json.ts';
 import { formatAddedAndRemoved, listShares } from './shares.ts';
 import { type Colour, paint, renderHeading, type Screen } from './terminal/screen.ts';
 import { measureWidest, widthOf } from './terminal/width.ts';
-import { count, grouped, joinParts, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
+import { joinParts, oneLine, pad, printable, shortPath, shortSession, truncate, wrap } from './text.ts';
 import { dayAndMinute } from './time.ts';
 import { ACTOR_COLOURS, whom } from './who.ts';
 

@@ -4,8 +4,9 @@ import type { Basis } from '../model/basis.ts';
 import { contributorOf } from '../model/contributors.ts';
 import { CLAUDE_CODE } from '../model/event.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { count } from '../util/numbers.ts';
 import { joinWithAnd } from './activity/words.ts';
-import { count, joinParts, oneLine, shortSession } from './text.ts';
+import { joinParts, oneLine, shortSession } from './text.ts';
 import { day } from './time.ts';
 
 /** The agent's name takes the place of AGENT. */

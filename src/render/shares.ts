@@ -2,7 +2,7 @@
 import { linesIn, type Part, type Party, type Tally } from '../model/tally.ts';
 import type { Actor } from '../model/verdict.ts';
 import { groupBy, sum, unique } from '../util/collections.ts';
-import { count, grouped, spellPercent } from './numbers.ts';
+import { count, grouped, spellPercent } from '../util/numbers.ts';
 
 /** The lines that have a figure of their own in a headline, and a column in a table. */
 export interface Share {

@@ -2,8 +2,6 @@ import { sessionLabel } from '../model/agent.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { takesOneColumnEach, widthOf } from './terminal/width.ts';
 
-export { count, grouped } from './numbers.ts';
-
 // Matches the C0 and C1 controls except the tab, the line and paragraph separators, and the marks that reorder text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROLS = /[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

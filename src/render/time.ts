@@ -1,5 +1,5 @@
 import { UserError } from '../util/errors.ts';
-import { count } from './text.ts';
+import { count } from '../util/numbers.ts';
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

@@ -9,8 +9,9 @@ import {
 import { isGuess, isUnrecorded, splitGenerated, type Tally, tally, tallyAmounts } from '../model/tally.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { groupBy, unique } from '../util/collections.ts';
+import { count, grouped } from '../util/numbers.ts';
 import { describeGenerated, listShares, type Share } from './shares.ts';
-import { count, grouped, oneLine } from './text.ts';
+import { oneLine } from './text.ts';
 
 export type CountedFiles = readonly { generated: boolean; lines: readonly { verdict: Verdict }[] }[];
 

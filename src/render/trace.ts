@@ -1,10 +1,11 @@
 import type { Explanation, TracedFrame, WhyResult } from '../engine/index.ts';
 import type { BlamedLine } from '../model/verdict.ts';
+import { count } from '../util/numbers.ts';
 import { joinWithAnd } from './activity/words.ts';
 import { printableCode } from './blame/blame.ts';
 import { paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
-import { count, joinParts, oneLine, printable, truncate } from './text.ts';
+import { joinParts, oneLine, printable, truncate } from './text.ts';
 import { ago } from './time.ts';
 import { ACTOR_COLOURS, who } from './who.ts';
 import { quoteForShell } from './why.ts';

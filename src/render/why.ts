@@ -4,6 +4,7 @@ import { agentName } from '../model/agent.ts';
 import type { ExplainedRangeJson, WhyJson } from '../model/json/lines.ts';
 import { sum } from '../util/collections.ts';
 import { isoTime } from '../util/json.ts';
+import { count } from '../util/numbers.ts';
 import { pathWithin } from '../util/paths.ts';
 import { splitLines } from '../util/text.ts';
 import { printableCode } from './blame/blame.ts';
@@ -13,7 +14,7 @@ import { SCHEMA, verdictJson } from './json.ts';
 import { describeGrounds, describeVerdict } from './sentences.ts';
 import { addLabel, LABEL_WIDTH, paint, renderParagraphs, type Screen } from './terminal/screen.ts';
 import { widthOf } from './terminal/width.ts';
-import { count, joinParts, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
+import { joinParts, oneLine, printable, shortPath, truncate, wrap } from './text.ts';
 import { ago, day, dayAndMinute } from './time.ts';
 
 /** With the shell's prompt, the answer for one line fits a terminal of 30 rows. */

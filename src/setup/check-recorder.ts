@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Finding, findingsOn, formatAmount, formatMinute } from '../model/finding.ts';
+import { type Finding, findingsOn, formatMinute } from '../model/finding.ts';
 import { readFailures } from '../recorder/failures.ts';
 import { OUT_OF_TIME } from '../recorder/git.ts';
 import { parseHookCommand } from '../recorder/hook-command.ts';
@@ -12,6 +12,7 @@ import { installedSince } from '../store/installations.ts';
 import type { Store } from '../store/store.ts';
 import type { Environment } from '../util/environment.ts';
 import { realPath } from '../util/fs.ts';
+import { count } from '../util/numbers.ts';
 import { canonicalPath, pathWithin } from '../util/paths.ts';
 import { readJsonOrNull, readTextOrNull } from '../util/small-files.ts';
 import { findNonStrictSyntax } from './json-text.ts';
@@ -116,7 +117,7 @@ function checkFiring(store: Store, since: number, place: string | null): Finding
   const missed = findMissedCalls(store, since).filter((call) => !place || pathWithin(place, call.place ?? '') !== null);
   if (missed.length) {
     const latest = missed.reduce((time, call) => Math.max(time, call.time), 0);
-    const text = `The recorder missed ${formatAmount(missed.length, 'call')} that transcripts hold, the latest at ${formatMinute(latest)}. Answers use the transcripts for those.`;
+    const text = `The recorder missed ${count(missed.length, 'call')} that transcripts hold, the latest at ${formatMinute(latest)}. Answers use the transcripts for those.`;
     const fix =
       'Restart sessions that began before it was installed. With --bare or --safe-mode, no hook runs, and each config folder needs its own. Claude Code also skips a settings file with a wrong value, and hooks that managed settings forbid; its `/status` shows both.';
     return [chooseSeverity(latest)(text, fix)];
@@ -130,7 +131,7 @@ function checkFailures(store: Store): Finding[] {
   const failures = readFailures(store.folder);
   const last = failures.at(-1);
   if (!last) return [];
-  const text = `The recorder failed ${formatAmount(failures.length, 'time')}, last at ${formatMinute(last.time)}: ${last.message}`;
+  const text = `The recorder failed ${count(failures.length, 'time')}, last at ${formatMinute(last.time)}: ${last.message}`;
   return [
     chooseSeverity(last.time)(text, `Remove the cause, such as a full disk. The log is ${failureLog(store.folder)}.`),
   ];
@@ -145,7 +146,7 @@ function checkGaps(store: Store, root: string | null): Finding[] {
   const fix = gaps.some(({ text }) => text === OUT_OF_TIME)
     ? 'Make `git status` quicker (core.fsmonitor, .gitignore), or raise CC_BLAME_BUDGET_MS.'
     : 'Lines that nothing explains from such a time read as unknown. `cc-blame log` lists each gap.';
-  return [warning(`${formatAmount(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
+  return [warning(`${count(gaps.length, 'gap')} in the last week; the latest because ${last.text}.`, fix)];
 }
 
 /** A fault of the last day is a problem, and an older one is only a warning. */

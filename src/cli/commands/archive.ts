@@ -1,8 +1,9 @@
 import { constants, getPriority, setPriority } from 'node:os';
 import type { Command } from 'commander';
 import type { ArchiveContents } from '../../engine/index.ts';
-import { count, printable } from '../../render/text.ts';
+import { printable } from '../../render/text.ts';
 import { day } from '../../render/time.ts';
+import { count } from '../../util/numbers.ts';
 import { ask } from '../ask.ts';
 import { AUDIT_LOG, type OptionsOf } from '../options.ts';
 import { showResult } from '../output.ts';

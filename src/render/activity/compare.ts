@@ -1,10 +1,11 @@
 import type { Comparison, Side } from '../../engine/index.ts';
 import type { CompareJson, ReadCountJson } from '../../model/json/activity.ts';
 import { isoTime } from '../../util/json.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { measureWidest } from '../terminal/width.ts';
-import { count, grouped, joinParts, pad } from '../text.ts';
+import { joinParts, pad } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 import { describeExtent, describeSources, LOG_LIMITS } from './coverage.ts';
 import { describeSpan, sessionJson } from './sessions.ts';

@@ -1,7 +1,8 @@
 import type { Coverage } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { count, grouped, joinParts, printable, shortPath } from '../text.ts';
+import { joinParts, printable, shortPath } from '../text.ts';
 import { day } from '../time.ts';
 import { joinWithAnd, wrapSentence } from './words.ts';
 

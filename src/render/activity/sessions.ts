@@ -2,9 +2,10 @@ import type { Coverage, SessionSummary } from '../../engine/index.ts';
 import type { SessionSummaryJson } from '../../model/json/activity.ts';
 import { pick } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
+import { count } from '../../util/numbers.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, joinParts, oneLine, shortPath } from '../text.ts';
+import { joinParts, oneLine, shortPath } from '../text.ts';
 import { clock, dayAndMinute } from '../time.ts';
 import { fileLabel, fitOneLine, formatDuration, nameSession } from './words.ts';
 

@@ -4,10 +4,11 @@ import { isTemporary, outcomeOf, REASONS } from '../../model/activity.ts';
 import type { SurprisesJson, WrittenFileJson } from '../../model/json/activity.ts';
 import { groupBy, pick, sum } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
+import { count } from '../../util/numbers.ts';
 import { SCHEMA } from '../json.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
 import { widthOf } from '../terminal/width.ts';
-import { count, joinParts, printable } from '../text.ts';
+import { joinParts, printable } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 import { agentLabel, fileLabel, fitOneLine, fitPath, formatBytes, ownerLabel, wrapSentence } from './words.ts';
 

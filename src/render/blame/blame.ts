@@ -3,10 +3,11 @@ import { type Contribution, contributorOf, MAX_CONTRIBUTORS } from '../../model/
 import { linesIn, splitGenerated } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { maxBy, sum } from '../../util/collections.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import { computePercentages, describeShares, listShares, type Share } from '../shares.ts';
 import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
-import { count, grouped, printable, shortPath } from '../text.ts';
+import { printable, shortPath } from '../text.ts';
 import { ago } from '../time.ts';
 import { describeLeftOut, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { createBriefNamer, describePurpose, explainGuesses, whoCell, whoInFull, whom } from '../who.ts';

@@ -1,4 +1,4 @@
-import { count } from '../numbers.ts';
+import { count } from '../../util/numbers.ts';
 import type { EditPlace } from './data.ts';
 import { element } from './dom.ts';
 

@@ -1,6 +1,6 @@
 import { linesIn, type Party, type Tally } from '../../model/tally.ts';
 import { groupBy } from '../../util/collections.ts';
-import { count, grouped } from '../numbers.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import { describeAmount, titleShare } from '../shares.ts';
 import type { Author } from './data.ts';
 import { element } from './dom.ts';

@@ -1,6 +1,6 @@
 import { linesIn, type Part, type Tally } from '../../model/tally.ts';
 import { maxBy } from '../../util/collections.ts';
-import { count, grouped } from '../numbers.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import { listShares } from '../shares.ts';
 import { element } from './dom.ts';
 import { findFilter, linkTo, linkToPath, type Place, passesFilter, splitLocation } from './place.ts';

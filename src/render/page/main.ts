@@ -1,5 +1,5 @@
 import { splitGenerated } from '../../model/tally.ts';
-import { count } from '../numbers.ts';
+import { count } from '../../util/numbers.ts';
 import { describeGenerated, describeShares } from '../shares.ts';
 import { renderBanner } from './banner.ts';
 import { element, withCode } from './dom.ts';

@@ -1,5 +1,5 @@
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
-import { count } from '../numbers.ts';
+import { count } from '../../util/numbers.ts';
 import { element } from './dom.ts';
 import { linkToPath, passesFilter } from './place.ts';
 import { describeShades, renderBar } from './shares.ts';

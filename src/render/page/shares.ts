@@ -1,6 +1,6 @@
 import { linesIn, type Part, type Tally } from '../../model/tally.ts';
 import { groupBy } from '../../util/collections.ts';
-import { percent } from '../numbers.ts';
+import { percent } from '../../util/numbers.ts';
 import { compareParts, computePercentages, nameShare, titleShare } from '../shares.ts';
 import { element } from './dom.ts';
 

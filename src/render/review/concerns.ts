@@ -3,7 +3,8 @@ import { listAgentVerdicts, listDistinctVerdicts } from '../../model/contributor
 import type { ReportJson } from '../../model/json/lines.ts';
 import { splitGenerated } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
-import { count, oneLine } from '../text.ts';
+import { count } from '../../util/numbers.ts';
+import { oneLine } from '../text.ts';
 
 type Concerns = ReportResult['concerns'];
 

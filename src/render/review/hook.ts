@@ -3,10 +3,11 @@ import { type Contribution, contributorOf, listAgentVerdicts, sessionKey } from 
 import { sessionOf } from '../../model/session.ts';
 import { tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import { count } from '../../util/numbers.ts';
 import { listShares } from '../shares.ts';
 import { paint, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { measureWidest, widthOf } from '../terminal/width.ts';
-import { count, joinParts, oneLine, pad, shortSession, truncate } from '../text.ts';
+import { joinParts, oneLine, pad, shortSession, truncate } from '../text.ts';
 import { describeTouches } from '../totals.ts';
 import { sortForReading } from './concerns.ts';
 import { describeWork, fileName } from './report.ts';

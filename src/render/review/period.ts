@@ -5,14 +5,14 @@ import type { TallyJson } from '../../model/json/verdicts.ts';
 import { linesIn } from '../../model/tally.ts';
 import { sum } from '../../util/collections.ts';
 import { isoTime } from '../../util/json.ts';
+import { count, grouped, percent } from '../../util/numbers.ts';
 import { describeSourcesUsed, explainUnrecorded, renderFooter } from '../coverage.ts';
 import { SCHEMA, tallyJson } from '../json.ts';
-import { percent } from '../numbers.ts';
 import { capitalize, describeShares, listOtherAgents, listShares, type Share } from '../shares.ts';
 import { renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, measureColumn, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
-import { count, grouped, joinParts, oneLine, shortSession, truncate } from '../text.ts';
+import { joinParts, oneLine, shortSession, truncate } from '../text.ts';
 import { day } from '../time.ts';
 import { codeSpan, foldAway, tableRow } from './markdown.ts';
 

@@ -3,12 +3,13 @@ import { listAgentVerdicts, listClaudeVerdicts } from '../../model/contributors.
 import type { ReportJson } from '../../model/json/lines.ts';
 import { type Tally, tally } from '../../model/tally.ts';
 import { unique } from '../../util/collections.ts';
+import { count } from '../../util/numbers.ts';
 import { actorsJson, rangesJson, SCHEMA, totalsJson, verdictJson } from '../json.ts';
 import { describeShares, formatAddedAndRemoved, joinOthers, type Share } from '../shares.ts';
 import { paint, renderHeading, renderParagraphs, type Screen } from '../terminal/screen.ts';
 import { type Cell, type Column, cutsPaths, renderTable } from '../terminal/table.ts';
 import { measureWidest } from '../terminal/width.ts';
-import { count, joinParts, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
+import { joinParts, oneLine, pad, printable, shortSession, truncate, wrap } from '../text.ts';
 import { describeLeftOut, describeTouches, listSharesOfChanges, tallyFiles, tallyForHeadline } from '../totals.ts';
 import { ACTOR_COLOURS, describePurpose, whoCell } from '../who.ts';
 import { concernJson, describeConcerns, foldOthers, sortForReading } from './concerns.ts';

@@ -1,8 +1,9 @@
 import type { BlamedFile } from '../../engine/index.ts';
+import { count } from '../../util/numbers.ts';
 import { renderLines } from '../blame/lines.ts';
 import { describeAmount } from '../shares.ts';
 import { paint, type Screen } from '../terminal/screen.ts';
-import { count, shortPath, shortSession } from '../text.ts';
+import { shortPath, shortSession } from '../text.ts';
 import { tallyFiles } from '../totals.ts';
 
 /** Renders the lines of one session, file by file. `files` must hold only that session's lines. */

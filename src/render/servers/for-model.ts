@@ -3,12 +3,13 @@ import type { BlamedFile, BlamedLine, Engine, EvidenceSummary, History } from '.
 import { type Contribution, contributorOf, groupIntoRuns, verdictsOf } from '../../model/contributors.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { groupBy, unique } from '../../util/collections.ts';
+import { count } from '../../util/numbers.ts';
 import { nameSession } from '../activity/words.ts';
 import { describeSourcesUsed, explainUnrecorded } from '../coverage.ts';
 import { renderHistory } from '../history.ts';
 import { describeShares } from '../shares.ts';
 import { plainScreen } from '../terminal/screen.ts';
-import { count, oneLine, printable, truncate } from '../text.ts';
+import { oneLine, printable, truncate } from '../text.ts';
 import { day } from '../time.ts';
 import { tallyForHeadline } from '../totals.ts';
 import { describePurpose, whoInFull } from '../who.ts';

@@ -1,8 +1,9 @@
 import type { Explanation, Why, WhyResult } from '../../engine/index.ts';
 import { groupBy, sum, unique } from '../../util/collections.ts';
+import { count } from '../../util/numbers.ts';
 import { fitWords } from '../fit-words.ts';
 import { describeGrounds, describeVerdict } from '../sentences.ts';
-import { count, oneLine } from '../text.ts';
+import { oneLine } from '../text.ts';
 import { day } from '../time.ts';
 import { describeProblem, findLine, placeOf, sumUpFrames } from '../trace.ts';
 import { who } from '../who.ts';

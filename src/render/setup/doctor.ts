@@ -1,9 +1,10 @@
 import type { Diagnosis } from '../../engine/index.ts';
 import type { EventSource } from '../../model/event.ts';
 import type { Finding } from '../../model/finding.ts';
+import { count, grouped } from '../../util/numbers.ts';
 import { addLabel, type Colour, paint, type Screen } from '../terminal/screen.ts';
 import { type Column, renderTable } from '../terminal/table.ts';
-import { count, grouped, printable, shortPath, wrap } from '../text.ts';
+import { printable, shortPath, wrap } from '../text.ts';
 import { day } from '../time.ts';
 
 const SOURCE_NAMES: Record<EventSource, string> = {

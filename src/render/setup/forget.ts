@@ -1,6 +1,7 @@
 import type { Amount, Selection } from '../../engine/index.ts';
+import { count } from '../../util/numbers.ts';
 import type { Screen } from '../terminal/screen.ts';
-import { count, listFirst, printable, shortPath, wrap } from '../text.ts';
+import { listFirst, printable, shortPath, wrap } from '../text.ts';
 import { dayAndMinute } from '../time.ts';
 
 const MAX_NAMED_FILES = 5;

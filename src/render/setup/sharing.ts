@@ -1,8 +1,9 @@
 import type { PushJson } from '../../model/json/setup.ts';
 import type { Holdings, PulledRef, PullResult, PushResult } from '../../model/sharing-results.ts';
+import { count } from '../../util/numbers.ts';
 import { SCHEMA } from '../json.ts';
 import { renderParagraphs, type Screen } from '../terminal/screen.ts';
-import { count, oneLine, printable } from '../text.ts';
+import { oneLine, printable } from '../text.ts';
 
 export function pushJson(result: PushResult): PushJson {
   const { remote, ref, dryRun, outcome, holds, promptsRemoved, dropped, postponed, otherRefs } = result;

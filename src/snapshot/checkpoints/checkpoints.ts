@@ -4,7 +4,6 @@ import { isOff, isPartialClone } from '../../git/repository.ts';
 import { unmarkId } from '../../model/checkpoint.ts';
 import type { Edit } from '../../model/edit.ts';
 import { newEvent } from '../../model/event.ts';
-import { formatAmount } from '../../model/finding.ts';
 import type { Commit, Person, Verdict } from '../../model/verdict.ts';
 import {
   findCheckpoint,
@@ -17,6 +16,7 @@ import { StoreRebuilt } from '../../store/faults.ts';
 import type { Store } from '../../store/store.ts';
 import { hasTombstone, isForgotten } from '../../store/tombstones.ts';
 import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
+import { count } from '../../util/numbers.ts';
 import { skippedAgents } from '../skipped-agents.ts';
 import { followMailmap, perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { writersOf } from '../team/writers.ts';
@@ -125,7 +125,7 @@ async function ingest(snapshot: RepoSnapshot, store: Store, unread: readonly Loc
   if (unfetched.length) {
     warnOnce(
       snapshot,
-      `this partial clone lacks the logs of ${formatAmount(unfetched.length, 'checkpoint')} of Entire’s. ` +
+      `this partial clone lacks the logs of ${count(unfetched.length, 'checkpoint')} of Entire’s. ` +
         'With GIT_NO_LAZY_FETCH=0 in the environment, git fetches them.',
     );
   }

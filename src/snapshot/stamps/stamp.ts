@@ -145,7 +145,7 @@ const hashVanishedNames = perSnapshot((snapshot) => hashOf(vanishedNames(snapsho
 
 const hashSettings = perSnapshot((snapshot) => {
   const { repository, config, store, user, worktrees } = snapshot;
-  const team = repository.hasTeamRefs && [repository.refIds.team, machineId(store)];
+  const team = repository.refIds.team && [repository.refIds.team, machineId(store)];
   const settings = [...config].filter(([key]) => SETTINGS.test(key));
   const evidence = [evidenceSince(snapshot), recorderGaps(snapshot).length > 0];
   return hashOf(JSON.stringify([settingsOf(snapshot), settings, user, worktrees, team, evidence]));

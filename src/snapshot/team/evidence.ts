@@ -6,7 +6,7 @@ import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 import { USE_SHARED, usesShared } from './setting.ts';
 
 export const refsOf = perSnapshot(async ({ repository, config }) =>
-  usesShared(config) && repository.hasTeamRefs ? listTeamRefs(repository) : null,
+  usesShared(config) && repository.refIds.team ? listTeamRefs(repository) : null,
 );
 
 /** Returns a snapshot of the same project that answers from the user's own evidence alone. */

@@ -1,5 +1,5 @@
 import { type AgentEvent, CLAUDE_CODE } from '../../model/event.ts';
-import { formatAmount } from '../../model/finding.ts';
+import { count } from '../../util/numbers.ts';
 import type { EventSink, LogReader } from '../agents/adapter.ts';
 import { AGENTS } from '../agents/index.ts';
 import { type Fields, fieldsOf, textOf } from '../json.ts';
@@ -97,8 +97,8 @@ function readLog(reader: LogReader, name: string, bytes: Buffer, sink: EventSink
     const isCutShort = cursor.state !== null && bytes.toString('latin1', cursor.offset).trim() !== '';
     const damaged = cursor.damaged + Number(isCutShort);
     if (cursor.note) return `cannot be used, because ${cursor.note}`;
-    if (damaged) return `has ${formatAmount(damaged, 'damaged record')}`;
-    return cursor.unreadable ? `has ${formatAmount(cursor.unreadable, 'edit')} in an unknown format` : null;
+    if (damaged) return `has ${count(damaged, 'damaged record')}`;
+    return cursor.unreadable ? `has ${count(cursor.unreadable, 'edit')} in an unknown format` : null;
   } catch {
     // The error's own message could quote the log.
     return 'is damaged';
