@@ -16,7 +16,7 @@ import type { FileLog } from '../snapshot/history/file-log.ts';
 import { findFiltered } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Inputs } from '../snapshot/stamps/inputs.ts';
-import { editsById, editsFromInput } from '../store/edits.ts';
+import { editsAt, editsById } from '../store/edits.ts';
 import type { Store } from '../store/store.ts';
 import { chunks, unique } from '../util/collections.ts';
 import { earliestCommitAfter } from '../util/git-time.ts';
@@ -152,7 +152,7 @@ async function attribute(snapshot: RepoSnapshot, store: Store, works: Work[]): P
 function findEdits(store: Store, { asked: { ref }, checkpoints }: Work): Edit[] {
   const edits = checkpoints.flatMap(({ number, roots }) => {
     const paths = roots.flatMap((root) => namesIn([ref]).map((name) => (root ? `${root}/${name}` : name)));
-    return editsFromInput(store, number, paths);
+    return editsAt(store, paths, { input: number });
   });
   return usableEdits(edits);
 }

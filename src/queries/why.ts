@@ -8,9 +8,9 @@ import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { findWholeLine, type Quotes, quoteStory, type Story } from '../reasons/quote.ts';
 import { findCandidates } from '../snapshot/evidence/candidates.ts';
 import { knownCheckouts } from '../snapshot/evidence/checkouts.ts';
+import { evidenceSince } from '../snapshot/evidence/own-context.ts';
 import { findUnversionedEdits } from '../snapshot/evidence/unversioned-edits.ts';
-import { isInRepository, perSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { summarizeStore } from '../store/coverage.ts';
+import { isInRepository, type Snapshot } from '../snapshot/snapshot.ts';
 import { groupBy, maxBy, unique } from '../util/collections.ts';
 import { UserError } from '../util/errors.ts';
 import type { Context } from './context.ts';
@@ -141,11 +141,6 @@ export function listPieces({ basis, edit }: Verdict): Story['pieces'] {
   return edit.content.replacements.filter(({ oldText, newText }) => !oldText.includes('\n') && !newText.includes('\n'));
 }
 
-const findEvidenceStart = perSnapshot(({ store, environment }: Snapshot) => {
-  const firsts = Object.values(summarizeStore(store, environment).periods).flatMap((period) => period?.first ?? []);
-  return firsts.length ? Math.min(...firsts) : null;
-});
-
 export async function loadBackground(snapshot: Snapshot, file: BlamedFile): Promise<Background> {
   const names = unique([file.path, ...file.lines.map((line) => line.origin.path)]);
   const edits =
@@ -164,7 +159,7 @@ export async function loadBackground(snapshot: Snapshot, file: BlamedFile): Prom
   return {
     editsBefore: new Map([...byCommit.keys()].map((commit) => [commit?.id ?? null, countBefore(commit)])),
     checkouts: isInRepository(snapshot) ? [...snapshot.worktrees, ...knownCheckouts(snapshot)] : [],
-    evidenceSince: findEvidenceStart(snapshot),
+    evidenceSince: Number.isFinite(evidenceSince(snapshot)) ? evidenceSince(snapshot) : null,
   };
 }
 

@@ -103,15 +103,21 @@ export function listCutPaths(store: Store): string[] {
 
 /**
  * Reads the edits recorded at exactly these paths, oldest first. Edits that failed or were denied are included only
- * with `failedToo`.
+ * with `failedToo`. With `input`, only the edits from the source file with that id are read.
  */
-export function editsAt(store: Store, paths: string[], options: { failedToo?: boolean; since?: number } = {}): Edit[] {
+export function editsAt(
+  store: Store,
+  paths: string[],
+  { failedToo = false, since = EVER, input = null as number | null } = {},
+): Edit[] {
   return readEdits(
     store,
     'paths CROSS JOIN edits ON edits.path = paths.id',
-    `paths.path IN (SELECT value FROM json_each(?)) AND e.time >= ? ${options.failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
+    `paths.path IN (SELECT value FROM json_each(?1)) AND e.time >= ?2 AND (?3 IS NULL OR e.input = ?3)
+     ${failedToo ? '' : `AND ${MAY_HAVE_HAPPENED}`}`,
     JSON.stringify(paths),
-    options.since ?? EVER,
+    since,
+    input,
   );
 }
 
@@ -133,17 +139,6 @@ export function latestEditsAt(store: Store, path: string, count: number, session
 export function editsById(store: Store, ids: readonly number[]): Edit[] {
   const tables = 'edits CROSS JOIN paths ON paths.id = edits.path';
   return readEdits(store, tables, 'edits.id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
-}
-
-/** Like `editsAt`, for the edits that came from one source file. */
-export function editsFromInput(store: Store, input: number, paths: string[]): Edit[] {
-  return readEdits(
-    store,
-    'paths CROSS JOIN edits ON edits.path = paths.id',
-    `paths.path IN (SELECT value FROM json_each(?)) AND e.input = ? AND ${MAY_HAVE_HAPPENED}`,
-    JSON.stringify(paths),
-    input,
-  );
 }
 
 /** Whether a transcript or the recorder has reported an edit by the session. */

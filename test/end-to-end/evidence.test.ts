@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BOTH, bothEdit, claudeSkipsSoldOut, SKIP_SOLD_OUT, SOLD_OUT, shop, TAX } from '../support/cart.mjs';
+import { installSample } from '../support/other-agents.mjs';
 import { expectNewLines } from '../support/pictures.mjs';
 import { onWindows } from '../support/platform.mjs';
 import { DAY } from '../support/world.mjs';
@@ -33,6 +34,16 @@ test('lines older than the evidence are not claimed as proven human', () => {
   repo.claude().write('tax.js', TAX);
   expect(repo.verdicts('cart.js')[3]).toMatchObject({ actor: 'human', confidence: 'likely' });
   expect(repo.text('cart.js')).toContain(`since ${new Date(repo.world.time).toISOString().slice(0, 7)}`);
+});
+
+test('an older log of another agent does not move the start of the evidence that `why` names', () => {
+  const repo = shop();
+  installSample(repo.world.folder('other'), 'codex', -1000 * DAY);
+  repo.write('notes.md', 'Prices include tax.\n');
+  repo.commit();
+  repo.world.tick(2 * DAY);
+  repo.claude().write('tax.js', TAX);
+  expect(repo.json('why', 'notes.md:1').files[0].ranges[0].grounds).toContain('It is older than the evidence');
 });
 
 test('a call whose result arrives after a run is credited by the next run', () => {
