@@ -26,7 +26,7 @@ export function newerStore(folder: string): UserError {
   );
 }
 
-/** Damage showed in the middle of an answer. The store is sound again, but has to ingest its sources anew. */
+/** Damage showed in the middle of an answer. The store has been replaced, and has to ingest its sources anew. */
 export class StoreRebuilt extends UserError {
   constructor() {
     super('the store had to be rebuilt before this could be answered', 'Run the command again.');

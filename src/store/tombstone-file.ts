@@ -7,7 +7,7 @@ import { readValue, writeValue } from './kv.ts';
 import type { Store } from './store.ts';
 import { insertTombstone } from './tombstones.ts';
 
-/** This kv topic records which version of the file the table agrees with. */
+/** The note under this topic records which version of the file the table agrees with. */
 export const TOMBSTONE_TOPIC = 'tombstones';
 const LINE = /^([\da-f]{64}) (\w+) (-?\d+)$/gm;
 

@@ -51,6 +51,7 @@ export function findCallEdits({ effects, text }: CallEffects, { succeeded, obser
   const spelled = named.filter(isResolved);
   const seen: FileEdit[] = [];
   const replaced = new Set<string>();
+  // A named edit is confirmed when its file was seen to change, so it counts even if it was conditional or the call failed.
   const confirmed = new Set<NamedEdit>();
 
   for (const file of observed?.files ?? []) {

@@ -29,8 +29,8 @@ export function rebuildIfPostponed(file: string, warn: (message: string) => void
  * one rename, so a kill leaves either store whole. `inode` is that of the file in which the damage was met.
  */
 export function rebuild(file: string, inode: number | undefined, warn: (message: string) => void): void {
-  const isStillDamaged = (): boolean => fs.statSync(file).ino === inode;
-  if (!isStillDamaged()) return;
+  const isSameFile = (): boolean => fs.statSync(file).ino === inode;
+  if (!isSameFile()) return;
   if (isHeldOpen(file)) {
     fs.writeFileSync(file + POSTPONED_SUFFIX, String(inode), { mode: 0o600 });
     throw new RebuildPostponed();
@@ -44,7 +44,7 @@ export function rebuild(file: string, inode: number | undefined, warn: (message:
     const saved = salvage(scratch, rebuilt);
     isSwapped = withLockFile(path.join(path.dirname(file), `${SET_ASIDE_PREFIX}lock`), () => {
       // Another process may have met the same damage, and been quicker.
-      if (!isStillDamaged()) return false;
+      if (!isSameFile()) return false;
       for (const suffix of ['-wal', '-shm']) fs.rmSync(file + suffix, { force: true });
       fs.renameSync(rebuilt, file);
       return true;
@@ -105,6 +105,7 @@ function salvage(damaged: string, rebuilt: string): number {
       database.exec('DETACH old');
     }
     dropDanglingReferences(database);
+    markForRereading(database);
     save();
     return database.prepare('SELECT count(*) AS events FROM events').all()[0].events;
   } finally {
@@ -159,6 +160,10 @@ function dropDanglingReferences(database: Database): void {
       database.exec(`${action} WHERE ${source} NOT IN (SELECT rowid FROM ${target})`);
     }
   }
+}
+
+/** Has the next ingest read the logs and the list of forgotten things again, which brings back the rows that were lost. */
+function markForRereading(database: Database): void {
   database.exec(`
     DELETE FROM notes WHERE topic = '${TOMBSTONE_TOPIC}';
     UPDATE inputs SET parser = 0 WHERE kind <> 'spool';
