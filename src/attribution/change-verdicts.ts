@@ -14,7 +14,7 @@ export interface ChangeFacts extends ChangeContext {
   /** Another file shows that this commit by someone else carries the user's work. */
   passedCommitCheck: boolean;
   /** Returns the time at which the call that made an edit ended. */
-  endOf(edit: Edit): number;
+  endOf: (edit: Edit) => number;
 }
 
 /** A line that a change brings back. It was first added as the line at `index` of the change `origin`. */

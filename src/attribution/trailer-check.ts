@@ -17,7 +17,7 @@ export interface BlindSpot {
   /** When the call ended, or null if it was not seen to end. */
   ended: number | null;
   /** Whether the call could have written a file. `path` is relative to the repository's root. */
-  reaches(path: string): boolean;
+  reaches: (path: string) => boolean;
 }
 
 /**

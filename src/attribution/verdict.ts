@@ -19,7 +19,7 @@ export interface ChangeContext {
   /** When the user's own evidence begins. */
   evidenceSince: number;
   /** Whether the recorder reported anything in this repository between two times. */
-  recorderRan(from: number, to: number): boolean;
+  recorderRan: (from: number, to: number) => boolean;
   sessions: readonly CommitSession[];
   /** The times at which an agent that the commit credits gave the file's path to an unknown program. */
   programRuns: readonly number[];
@@ -30,7 +30,7 @@ export interface ChangeContext {
     /** The author has published evidence from the time of the change. */
     coversAuthor: boolean;
     /** Whether the published evidence shows that the commit's trailer for this agent does not apply to this file. */
-    clearsFile(agent: string): boolean;
+    clearsFile: (agent: string) => boolean;
   } | null;
   /** Checkpoints are incomplete, so unlike `team` they say nothing about the lines that they do not match. */
   checkpoint?: CheckpointMatches;

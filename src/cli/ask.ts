@@ -65,7 +65,10 @@ export async function withEngine<Result>(
  * Makes a progress line that is redrawn when `show` is called. Ingestion never yields to the event loop, so a spinner
  * that runs on a timer would stand still.
  */
-function createProgressLine(): { show(what: string, done: number, total: number, size: string): void; clear(): void } {
+function createProgressLine(): {
+  show: (what: string, done: number, total: number, size: string) => void;
+  clear: () => void;
+} {
   let next = Date.now() + QUIET_START_MS;
   let isShown = false;
   return {

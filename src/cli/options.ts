@@ -6,7 +6,9 @@ export interface EvidenceOptions {
 }
 
 /** The options that an action gets from the command that `Define` sets up. */
-export type OptionsOf<Define extends (command: Command) => { opts(): object }> = ReturnType<ReturnType<Define>['opts']>;
+export type OptionsOf<Define extends (command: Command) => { opts: () => object }> = ReturnType<
+  ReturnType<Define>['opts']
+>;
 
 export type BlameFlags = OptionsOf<typeof addBlameOptions<[], Record<never, never>>> & { L?: string[] };
 

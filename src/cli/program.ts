@@ -6,9 +6,9 @@ import { COMMAND_GROUPS, COMMANDS, isCommand } from './command-names.ts';
 
 interface CommandFile {
   /** Adds the command's arguments and options. */
-  define(command: Command): void;
+  define: (command: Command) => void;
   /** Does the command's work. Commander passes the arguments, then the options, and then the command. */
-  run(...parameters: unknown[]): Promise<void>;
+  run: (...parameters: unknown[]) => Promise<void>;
 }
 
 export async function runProgram(args: string[]): Promise<void> {

@@ -29,10 +29,10 @@ export type ThreadOptions = Pick<EngineOptions, 'variables' | 'auditLogs'>;
 const MAX_STOP_MS = 10_000;
 
 interface Listener {
-  onValue(value: unknown): void;
-  onError(error: unknown): void;
-  onWarning?(message: string): void;
-  onEnd?(): void;
+  onValue: (value: unknown) => void;
+  onError: (error: unknown) => void;
+  onWarning?: (message: string) => void;
+  onEnd?: () => void;
 }
 
 /** Every thread that is running, with the message that ends it. */

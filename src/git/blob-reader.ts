@@ -12,11 +12,11 @@ export interface FoundObject {
 interface Request {
   names: readonly string[];
   /** Decides whether an object's bytes are read. It is called once for each object, in order. */
-  mayRead(type: string, size: number): boolean;
+  mayRead: (type: string, size: number) => boolean;
   /** The objects that have been read so far, with null for a name that git does not know. */
   found: (FoundObject | null)[];
-  resolve(found: Request['found']): void;
-  reject(error: unknown): void;
+  resolve: (found: Request['found']) => void;
+  reject: (error: unknown) => void;
 }
 
 const NEWLINE = 0x0a;

@@ -89,12 +89,12 @@ export function unlessCancelled<Result>(call: () => Promise<Result>): Promise<Re
 
 /** A git process that answers requests for as long as it is needed. */
 export interface GitSession {
-  write(input: string): void;
+  write: (input: string) => void;
   /** Sets whether the git process keeps Node from exiting. */
-  setBusy(isBusy: boolean): void;
+  setBusy: (isBusy: boolean) => void;
   /** Throws if git has called an object missing only because it was not allowed to fetch it. */
-  checkFetches(): Promise<void>;
-  stop(): void;
+  checkFetches: () => Promise<void>;
+  stop: () => void;
   /** Resolves with the reason once the process has ended. */
   failure: Promise<UserError>;
 }

@@ -12,7 +12,7 @@ export interface CommonOptions {
   /** Setting it to false leaves out prompts, agents' words, session titles and commands, as `--no-prompts` does. */
   prompts?: boolean;
   /** Gets each warning, such as that the clone is shallow. Without it, warnings are dropped. */
-  onWarning?(message: string): void;
+  onWarning?: (message: string) => void;
 }
 
 export interface WhyOptions extends CommonOptions {

@@ -20,9 +20,9 @@ export interface Services {
   /** A second thread that only reads the store, so that a hover never waits behind another file's blame. */
   explainer: EngineThread;
   watches: Watches;
-  warn(message: string): void;
+  warn: (message: string) => void;
   /** Called when the verdicts that the client last received may be outdated. */
-  onChange(): void;
+  onChange: () => void;
 }
 
 /** The verdicts on one open document. The engine is asked about the saved file and about moved lines, but not about typing. */

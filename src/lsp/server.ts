@@ -47,7 +47,7 @@ export function serve(connection: Connection): void {
     const code = phase === 'not initialized' ? ErrorCodes.ServerNotInitialized : ErrorCodes.InvalidRequest;
     if (phase !== wanted) throw new ResponseError(code, `the server is ${phase}`);
   };
-  let listening: { dispose(): void } | undefined;
+  let listening: { dispose: () => void } | undefined;
 
   connection.onShutdown(() => {
     requirePhase('running');

@@ -4,9 +4,9 @@ import type { DoctorJson } from './json/setup.ts';
 export type Finding = DoctorJson['findings'][number];
 
 export function findingsOn(topic: Finding['topic']): {
-  ok(text: string): Finding;
-  warning(text: string, fix: string): Finding;
-  problem(text: string, fix: string): Finding;
+  ok: (text: string) => Finding;
+  warning: (text: string, fix: string) => Finding;
+  problem: (text: string, fix: string) => Finding;
 } {
   return {
     ok: (text) => ({ topic, status: 'ok', text, fix: null }),

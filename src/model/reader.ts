@@ -23,11 +23,11 @@ export interface Gate {
   /** False when the reader gets no prompts at all, not even those that teammates have shared. */
   prompts: boolean;
   /** Whether the reader may see an event's own text, one kind of its reasons, or the title of its session. */
-  mayQuote(event: string, part?: ReasonKind | 'title'): boolean;
+  mayQuote: (event: string, part?: ReasonKind | 'title') => boolean;
   /** Whether the reader may see none of a file's text. The path starts at the repository's root, or is absolute. */
-  withholds(path: string): boolean;
+  withholds: (path: string) => boolean;
   /** Redacts a commit message, or a teammate's prompt, as far as the reader needs it. */
-  redactProse(text: string): string;
+  redactProse: (text: string) => string;
   /** Redacts all the lines of a file as far as the reader needs it. */
-  redactCode(lines: readonly string[]): readonly string[];
+  redactCode: (lines: readonly string[]) => readonly string[];
 }

@@ -130,9 +130,9 @@ export function newestOf<Match extends { time: number | null }>(matches: Iterabl
 /** Evidence that reached this repository through git. */
 export interface TeamEvidence {
   /** Returns what the evidence says about a commit's change to the file at `path`. */
-  matchesIn(change: { commit: Commit; path: string; before: string; after: string }): TeamMatches;
+  matchesIn: (change: { commit: Commit; path: string; before: string; after: string }) => TeamMatches;
   /** Whether the evidence holds a record of the commit's author from that time. */
-  coversAuthor(commit: Commit): boolean;
+  coversAuthor: (commit: Commit) => boolean;
   /** Whether the evidence shows that the commit's trailer for this agent does not apply to this file. */
-  clears(commit: Commit, path: string, agent: string): boolean;
+  clears: (commit: Commit, path: string, agent: string) => boolean;
 }

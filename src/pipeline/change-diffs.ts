@@ -22,18 +22,18 @@ export interface ChangeSource {
   /** The net change to each file from the base to the end, each line judged in the commit that made it. */
   range?: Range;
   /** Keeps only some of the files of `uncommitted` and `range`. */
-  includes?(ref: ChangeRef): boolean;
+  includes?: (ref: ChangeRef) => boolean;
   /** The commits whose history counts. The default is those of `changes`, and those behind what is not committed. */
   tips?: readonly string[];
   /** Gives the same name for changes to one file under several names. The default is each change's path. */
-  fileOf?(ref: ChangeRef): string;
+  fileOf?: (ref: ChangeRef) => string;
   /**
    * Avoids reading the whole texts of `changes`. 'added' reads only added lines (see `diffAddedLines`), 'numbers' lists
    * lines without their text, and 'none' lists no lines.
    */
   lines?: 'added' | 'numbers' | 'none';
   /** For one of `changes`: the indexes of further lines to list as added, such as those that blame gives to a merge. */
-  alsoAdded?(ref: ChangeRef): Iterable<number>;
+  alsoAdded?: (ref: ChangeRef) => Iterable<number>;
   /** Caches each file's answer under this name, and reuses it for as long as nothing new bears on it. */
   record?: string;
   /** For `throughRecord`: what the verdicts depend on is added to this. */
@@ -48,7 +48,7 @@ export interface TracedDiff {
   /**
    * Returns the added lines that git blame traces to commits. It is set only when the diff is not simply one change.
    */
-  traceOrigins?(): Promise<TracedLine[]>;
+  traceOrigins?: () => Promise<TracedLine[]>;
 }
 
 /** Lists the diffs of a source in its order. All of its `changes` have to be to files that git knows. */

@@ -9,7 +9,7 @@ import type { Context, Request } from './context.ts';
 export interface ArchiveRequest extends Request {
   /** Whether to also ask the likely next questions about the repository, so that their results are cached. */
   warmCache?: boolean;
-  onWarmingCache?(): void;
+  onWarmingCache?: () => void;
   /** Whether to count what the store holds, which takes longer as the store grows. */
   describe?: boolean;
 }

@@ -21,9 +21,9 @@ export interface EngineOptions {
   variables?: Variables;
   /** Absolute paths of audit logs to read besides the usual ones. */
   auditLogs?: string[];
-  onWarning?(message: string): void;
+  onWarning?: (message: string) => void;
   /** Called now and then while a source is being read, and with null at the end. */
-  onIngestProgress?(progress: { what: string; doneBytes: number; totalBytes: number } | null): void;
+  onIngestProgress?: (progress: { what: string; doneBytes: number; totalBytes: number } | null) => void;
 }
 
 export interface Request {

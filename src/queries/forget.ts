@@ -23,7 +23,7 @@ import { migrateSharing } from './push-hook.ts';
 export interface ForgetRequest extends Request {
   /** The start of a session's id, or `last`; a date; or a folder's repository, with `true` for the request's own. */
   what: { session: string } | { before: string } | { repository: string | true };
-  confirm(plan: { selection: Selection; amount: Amount }): Promise<boolean>;
+  confirm: (plan: { selection: Selection; amount: Amount }) => Promise<boolean>;
 }
 
 /** Removes evidence for good. Returns null when the user did not confirm that. */

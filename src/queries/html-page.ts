@@ -32,13 +32,13 @@ export interface PageResult {
 
 export async function page(
   context: Context,
-  request: BlameRequest & { exclude(bytes: Buffer | null): boolean },
+  request: BlameRequest & { exclude: (bytes: Buffer) => boolean },
 ): Promise<PageResult> {
   const [{ snapshot, targets, commit }, ...others] = await selectFiles(context, request, request.paths);
   if (others.length) throw new UserError('the paths lie in more than one repository', 'Make one page for each.');
   const { repository, user } = snapshot;
   const { root = request.folder, head = null } = repository ?? {};
-  const wanted = targets.filter((target) => !request.exclude(target.bytes));
+  const wanted = targets.filter(({ bytes }) => !bytes || !request.exclude(bytes));
   const blamed = await blameFiles(snapshot, wanted, await resolveBlameOptions(snapshot, request));
   const named = new Set(request.paths.map((name) => pathWithin(root, absolutePath(name, request.folder))));
   const unnamed = blamed.filter(({ path }) => !named.has(path));

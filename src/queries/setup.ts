@@ -14,7 +14,7 @@ export type SetupPlan = Plan & { root: string | null };
 
 interface SetupRequest extends Request {
   /** Nothing is changed unless this callback returns true. It is called for an empty plan too. */
-  confirm(plan: SetupPlan): Promise<boolean>;
+  confirm: (plan: SetupPlan) => Promise<boolean>;
 }
 
 /** With fewer edits in the store, a first answer is quick without preparation. */

@@ -14,7 +14,7 @@ export interface Share {
   actor: Actor | null;
   isAgents: boolean;
   isGuess: boolean;
-  includes(part: Part): boolean;
+  includes: (part: Part) => boolean;
 }
 
 type Kind = Pick<Part, 'party' | 'isGuess' | 'isUnrecorded'>;

@@ -42,7 +42,7 @@ export interface InitOptions {
 
 export interface InitPlan extends Plan {
   /** Notes in the store that the recorder is on. Call it once the actions are done. */
-  finish(store: Store): void;
+  finish: (store: Store) => void;
 }
 
 export async function planInit(

@@ -11,7 +11,7 @@ export interface SetupAction {
   file: string;
   /** Completes "In this file, cc-blame will …". */
   summary: string;
-  apply(): void | Promise<void>;
+  apply: () => void | Promise<void>;
 }
 
 export async function applyPlan({ actions }: Plan): Promise<void> {

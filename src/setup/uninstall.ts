@@ -18,7 +18,7 @@ export interface UninstallPlan extends Plan {
   /** The settings files from which the recorder is removed. */
   settings: string[];
   /** Drops the manifest's record of what has been undone or was gone already. Call it once the actions are done. */
-  finish(): void;
+  finish: () => void;
 }
 
 const SUMMARIES: Record<Target['what'], string> = {

@@ -24,9 +24,9 @@ export interface Snapshot {
   cache: Cache;
   /** What the question's reader may see. */
   gate: Gate;
-  warn(message: string): void;
+  warn: (message: string) => void;
   user: Person;
-  isUser(person: Person): boolean;
+  isUser: (person: Person) => boolean;
   /** The top of each checkout that git knows of, this one first. */
   worktrees: string[];
   /** When the question began, and where the evidence stood then. */

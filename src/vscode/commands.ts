@@ -19,9 +19,9 @@ type GitRepository = { rootUri: vscode.Uri } | null;
 
 interface GitExtension {
   enabled: boolean;
-  getAPI(version: 1): {
-    openRepository(root: vscode.Uri): Promise<GitRepository>;
-    getRepository(file: vscode.Uri): GitRepository;
+  getAPI: (version: 1) => {
+    openRepository: (root: vscode.Uri) => Promise<GitRepository>;
+    getRepository: (file: vscode.Uri) => GitRepository;
   };
 }
 

@@ -65,7 +65,10 @@ test('--no-prompts leaves out every word of the exchange', () => {
 
 test('a guess is named as one in the headline, the filters, the chip and the list', async () => {
   const page = await open('#path=src/');
-  const headline = repo.text('src').split('\n┌')[0].replace('\n', ' · ');
+  const headline = repo
+    .text('src')
+    .split('\n┌')[0]
+    .replace(/( ·)?\n/g, ' · ');
   await texts(page, '.size').toEqual([headline.replace('src/ · ', '')]);
   await texts(page, '.note').toContainEqual(expect.stringMatching(/evidence is missing from .*Ana Ruiz/));
   await texts(page, '#filter-bot-guess .amount, [id^="filter-other"] span').toEqual([

@@ -71,6 +71,14 @@ test('only an earlier page is overwritten', () => {
   expect(dataOf(repo.read('page.html')).files).toHaveLength(1);
 });
 
+test('a page is written while a tracked file is deleted', () => {
+  const repo = new World().repository({ 'a.js': lines('one'), 'gone.js': lines('two') });
+  fs.rmSync(repo.path('gone.js'));
+  const { files } = dataOf(repo.text('--html', '-'));
+  expect(files.map(({ path }) => path)).toEqual(repo.json('.').files.map(({ path }) => path));
+  expect(files[0].path).toBe('a.js');
+});
+
 test('an untracked file is in a page only if an agent touched it or it is named', () => {
   const repo = new World().repository({ 'src/a.js': lines('one') });
   repo.claude().write('src/new.js', lines('export const fresh = makeSomethingNew();'));

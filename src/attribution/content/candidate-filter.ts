@@ -16,9 +16,9 @@ interface Signature extends Omit<Outline, 'added'> {
 
 export interface Overlap {
   /** Whether the change has enough of an edit's text to hold the edit, given what earlier changes used of the edit. */
-  hasEnough(edit: Edit, usage: EditUsage | undefined): boolean;
+  hasEnough: (edit: Edit, usage: EditUsage | undefined) => boolean;
   /** Returns false only when `hasEnough` would be false no matter what earlier changes used. */
-  hasAny(edit: Edit): boolean;
+  hasAny: (edit: Edit) => boolean;
 }
 
 /**

@@ -23,8 +23,8 @@ export interface EditPatch {
 /** The lines that a hunk adds and removes, and those around them. */
 export interface Outline {
   added: Line[];
-  removed(): Line[];
-  context(): Line[];
+  removed: () => Line[];
+  context: () => Line[];
 }
 
 /** The edits to try on a change. */

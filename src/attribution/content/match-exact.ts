@@ -26,7 +26,7 @@ export interface Search {
   working: WorkingText;
   plausibility: Plausibility;
   /** Whether no earlier change has used this added row. */
-  isUnused(row: Row): boolean;
+  isUnused: (row: Row) => boolean;
   /** The ids of the lines that any edit under consideration added. */
   addedByEdits: ReadonlySet<number>;
   /** Lines that were put back at a position which only boilerplate matched. They cannot anchor another match. */

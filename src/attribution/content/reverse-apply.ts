@@ -38,13 +38,13 @@ export interface RawMatch {
 /** What is known of the edits before they are reverse-applied. */
 export interface Background {
   table: LineTable;
-  plausibilityOf(edit: Edit): Plausibility;
+  plausibilityOf: (edit: Edit) => Plausibility;
   /** An edit after this time is in the change only if someone went back to fix it up. */
   supersededAt: number;
   /** The git commands that threw work away. */
   restores: Edit[];
   /** Returns what earlier changes used of the edit. */
-  usageOf(edit: Edit): EditUsage | undefined;
+  usageOf: (edit: Edit) => EditUsage | undefined;
 }
 
 /**

@@ -27,11 +27,11 @@ export interface BlamedChange extends ChangeDiff {
   verdicts: {
     change: Pick<ChangeInfo, 'commit' | 'kind' | 'authored' | 'modified' | 'identity'>;
     edits: Edit[];
-    shows(edit: Edit): boolean;
-    last(): Verdict;
+    shows: (edit: Edit) => boolean;
+    last: () => Verdict;
   };
   /** For a range: the verdicts on each of its commits to the file, newest first. */
-  steps: { last(): Verdict }[];
+  steps: { last: () => Verdict }[];
 }
 
 /** Which question a record answers, and the commit whose history counts. */

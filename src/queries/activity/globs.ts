@@ -5,7 +5,7 @@ export interface Anchors {
   /** The folder that patterns beginning with `./` or `../` are relative to. */
   folder: string;
   home: string;
-  nameOf(path: string): string | null;
+  nameOf: (path: string) => string | null;
 }
 
 /**

@@ -26,7 +26,7 @@ export interface Scope {
   /** The folder that the question was asked from. */
   folder: string;
   /** A recorded path's name in the project, in whichever of its checkouts. Null outside it. */
-  nameOf(path: string): string | null;
+  nameOf: (path: string) => string | null;
   /** The sessions in scope, the latest last. */
   sessions: Session[];
   everySession: Session[];
@@ -34,7 +34,7 @@ export interface Scope {
    * The ids of the real and inferred sessions in scope. The field is absent when some events in scope have no session.
    */
   sessionIds?: string[];
-  includes(event: Activity): boolean;
+  includes: (event: Activity) => boolean;
   /** The audit logs that git tracks, which may be a colleague's, by the id of their source file. */
   trackedLogs: Map<number | null, string>;
 }

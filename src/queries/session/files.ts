@@ -61,7 +61,7 @@ export interface SessionFiles {
   /** The edits with which the session had git discard uncommitted changes. */
   restores: SessionEdit[];
   /** Gives a recorded path's name in the repository, or null for a path outside it. */
-  nameOf(path: string): string | null;
+  nameOf: (path: string) => string | null;
   /** The earliest commit time at which a commit can hold the session's work. */
   since: number;
 }
@@ -198,7 +198,7 @@ async function findRenames(
   snapshot: RepoSnapshot,
   names: string[],
   since: number,
-): Promise<{ refs: ChangeRef[]; pending: ChangeRef[]; latestName(name: string): string }> {
+): Promise<{ refs: ChangeRef[]; pending: ChangeRef[]; latestName: (name: string) => string }> {
   const { repository } = snapshot;
   const isGone = (name: string): boolean => !statIfThere(`${repository.root}/${name}`);
   const gone = names.filter(isGone);

@@ -12,7 +12,7 @@ import { colourSessions } from './colours.ts';
 interface Layout {
   hasCommit: boolean;
   hasDay: boolean;
-  nameOf(verdict: Verdict): string;
+  nameOf: (verdict: Verdict) => string;
 }
 
 const MAX_NAME_COLUMNS = 24;

@@ -19,7 +19,7 @@ interface Row {
 interface ShareColumn {
   title: string;
   key: string;
-  pick(row: Row): Tally;
+  pick: (row: Row) => Tally;
 }
 
 type Order = (a: Row, b: Row) => number;

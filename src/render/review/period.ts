@@ -27,7 +27,7 @@ const NO_KEY = { month: '', person: '', agent: '(no agent)', model: '(not known)
 /** A column of figures. */
 interface Figure {
   title: string;
-  spell(lines: Survival): string;
+  spell: (lines: Survival) => string;
 }
 
 export function periodJson({ by, since, until, end, groups, total, generated }: PeriodResult): PeriodJson {

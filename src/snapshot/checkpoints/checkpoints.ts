@@ -31,9 +31,9 @@ export interface Checkpoints {
   /** False when some could not be read or kept, so that the next question may get another answer. */
   isComplete: boolean;
   /** Returns the checkpoints that the commit's own trailers name and that hold edits. */
-  of(commit: Commit): Checkpoint[];
+  of: (commit: Commit) => Checkpoint[];
   /** Returns what a verdict says about where an edit comes from, or null when the edit must not be used. */
-  describe(edit: Edit, checkpoint: Checkpoint, commit: Commit): Verdict['shared'];
+  describe: (edit: Edit, checkpoint: Checkpoint, commit: Commit) => Verdict['shared'];
 }
 
 const ANONYMOUS = { by: { name: 'Someone', email: '' }, isAnonymous: true } as const;

@@ -19,7 +19,7 @@ export interface RecordedPath {
 
 export interface OwnPath extends RecordedPath {
   /** False for a session that worked on another project at that path. */
-  counts(edit: { session: string | null }): boolean;
+  counts: (edit: { session: string | null }) => boolean;
   /** Describes `counts` as a string that can be compared. It is empty when every session counts. */
   sessions: string;
 }

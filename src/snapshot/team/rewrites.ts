@@ -91,7 +91,7 @@ export async function matchRewrites(
 interface History {
   /** Ancestors first. */
   steps: CommitFile[];
-  descends(commit: string, ancestor: string): boolean;
+  descends: (commit: string, ancestor: string) => boolean;
 }
 
 /** Reads the publisher's changes to the files with these names. */

@@ -11,12 +11,12 @@ export interface AgentAdapter<State = unknown> {
   /** The client sets one of these variables for the commands that it runs, which may be in a sandbox. */
   commandVariables: readonly string[];
   /** The folders that are searched and watched, each with how many levels of subfolders can hold logs. */
-  logFolders(environment: Environment): { path: string; depth: number }[];
-  findLogs(environment: Environment, onError: (path: string, error: unknown) => void): AgentLog[];
+  logFolders: (environment: Environment) => { path: string; depth: number }[];
+  findLogs: (environment: Environment, onError: (path: string, error: unknown) => void) => AgentLog[];
   /** Returns an id that stays the same when the agent moves a log, so that reading resumes at the new path. */
-  logId(path: string): string;
-  editTraits(tool: string | null): EditTraits;
-  loadReader(): Promise<LogReader<State>>;
+  logId: (path: string) => string;
+  editTraits: (tool: string | null) => EditTraits;
+  loadReader: () => Promise<LogReader<State>>;
 }
 
 export interface AgentLog {
@@ -59,6 +59,7 @@ export interface LogReader<State = unknown> {
    * An error from the file system skips this log with a warning. With `bytes`, those are the log: `path` then only names
    * it, and no file is opened. The reader of a database does not take them.
    */
+  // biome-ignore lint/style/useConsistentMethodSignatures: Readers with different states share a list, and each gets back only its own.
   read(
     path: string,
     cursor: Cursor<State> | null,
@@ -77,17 +78,20 @@ export interface ReadResult<State = unknown> {
 /** Receives what a reader finds. The same thing may be reported again, with more known about it. */
 export interface EventSink {
   /** The event then belongs to the sink, which may change it and save it later. */
-  event(event: AgentEvent): void;
+  event: (event: AgentEvent) => void;
   /** `seen` says where and when, so that a subagent of forgotten work stays forgotten. */
-  subagent(facts: Partial<SubagentRecord> & { id: string }, seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>): void;
-  session(id: string, facts: SessionFacts): void;
+  subagent: (
+    facts: Partial<SubagentRecord> & { id: string },
+    seen: Pick<AgentEvent, 'session' | 'cwd' | 'time'>,
+  ) => void;
+  session: (id: string, facts: SessionFacts) => void;
   /**
    * Withdraws an event that an earlier version of the reader may have made, under this id, of a record that is no
    * event.
    */
-  retract?(id: string): void;
+  retract?: (id: string) => void;
   /** Takes each finished call of a log that is read from its start, for a caller that asks what the agent was shown. */
-  pastCall?(call: ReportedCall): void;
+  pastCall?: (call: ReportedCall) => void;
 }
 
 export interface ReportedCall {

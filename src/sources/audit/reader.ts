@@ -23,7 +23,7 @@ export interface LogContext {
   /** What the log's name says about lines that name no tool. */
   impliedTool: 'Bash' | 'Read' | 'Edit' | null;
   /** The label of an inferred session that was going on at this time in another log, such as the one rotated away. */
-  sessionAround(time: number): string | undefined;
+  sessionAround: (time: number) => string | undefined;
 }
 
 /** An entry that is worth an event, with its id, and its path made canonical. */

@@ -18,7 +18,7 @@ interface ReadCheckpoint {
   /** What could not be read. Each is a clause that names the log. */
   faults: string[];
   /** Passes all that the logs reported to a sink. */
-  send(sink: EventSink): void;
+  send: (sink: EventSink) => void;
 }
 
 /**

@@ -10,7 +10,7 @@ interface Place {
   within: RegExp;
   /** In this pattern, the first group is kept, and the second is the value to redact. */
   value: RegExp;
-  isSecret?(value: string): boolean;
+  isSecret?: (value: string) => boolean;
 }
 
 const isToken = (value: string): boolean => value.length >= 12 && looksRandom(value);

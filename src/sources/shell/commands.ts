@@ -40,9 +40,9 @@ export interface ShellCommand {
 export interface Printer {
   print: typeof modelOutput;
   /** Returns the text that stands for a file. */
-  read(path: string, written: WrittenText): string;
+  read: (path: string, written: WrittenText) => string;
   /** Returns what is printed by steps that may not all have run. */
-  perhaps(outputs: string[]): string;
+  perhaps: (outputs: string[]) => string;
 }
 
 const SPELLED_OUT: Printer = { print: modelOutput, read: textOfFile, perhaps: () => HOLE };

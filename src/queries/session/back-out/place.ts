@@ -12,7 +12,7 @@ export interface Alignment {
   lines: readonly DraftLine[];
   /** For each earlier line, its index in `lines`, or UNMATCHED. */
   matches: Int32Array;
-  isSame(earlierIndex: number, index: number): boolean;
+  isSame: (earlierIndex: number, index: number) => boolean;
   /** The part of `lines` that the earlier text stands for. */
   bounds: [start: number, end: number];
 }

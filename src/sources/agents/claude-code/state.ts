@@ -68,13 +68,13 @@ export interface Reading {
   state: ReadingState;
   sink: EventSink;
   /** Counts a record of an edit in a shape that this version does not know. */
-  countUnreadable(): void;
+  countUnreadable: () => void;
   /** Returns the record at a place that has been read before. It is empty when it is no longer there. */
-  recordAt(place: RecordPosition): Fields;
+  recordAt: (place: RecordPosition) => Fields;
   /** Returns the `.meta.json` beside a subagent's file. It is empty when there is none. */
-  meta(): Fields;
+  meta: () => Fields;
   /** Returns the edits of the call with this id, with each write of a whole file cut down to what Claude changed. */
-  compareWithShown(id: string, edits: FileEdit[]): FileEdit[];
+  compareWithShown: (id: string, edits: FileEdit[]) => FileEdit[];
 }
 
 export function initialState(): ReadingState {

@@ -49,21 +49,21 @@ export interface Result {
   /** What a command or another tool printed, without the client's own remarks. */
   output?: string | null;
   /** What a read or an edit showed of a file. */
-  viewOf?(path: string): View | null;
+  viewOf?: (path: string) => View | null;
 }
 
 export interface ConversationSink extends EventSink {
   /** Reports that a call which succeeded and may have written has a shape that this version does not know. */
-  unreadable(): void;
+  unreadable: () => void;
   /** Reports that the reader knows a record, and leaves it out on purpose. */
-  ignored?(): void;
+  ignored?: () => void;
   /** True while the reader passes through records whose events it has reported before. */
-  isRepeating?(): boolean;
+  isRepeating?: () => boolean;
   /**
    * Returns the calls before the place where reading resumed. They are asked for once, and only if a file is written
    * whole.
    */
-  earlierCalls?(): PastCall[];
+  earlierCalls?: () => PastCall[];
 }
 
 export interface OpenCall extends Call {

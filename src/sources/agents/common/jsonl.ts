@@ -7,14 +7,14 @@ import { type Context, Conversation, type ConversationSink, SILENT_SINK } from '
 /** A log with one JSON record a line, whose first record names the session. */
 export interface LineFormat<State extends Context> {
   agent: string;
-  initialState(log: LineLog): State;
+  initialState: (log: LineLog) => State;
   /**
    * Returns a function that takes the records in order. Any state that it keeps outside the context must end with the
    * turn, since reading can resume at the next turn.
    */
-  follow(conversation: Conversation<State>, log: LineLog): (record: Fields) => void;
+  follow: (conversation: Conversation<State>, log: LineLog) => (record: Fields) => void;
   /** Says why the log is of little use, going by the state at its end. It completes "skipped PATH: …". */
-  findFault?(state: State): string | null;
+  findFault?: (state: State) => string | null;
 }
 
 export interface LineLog {

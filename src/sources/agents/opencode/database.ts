@@ -33,7 +33,7 @@ export const BOUNDED_DATA = `CASE WHEN octet_length(data) <= ${MAX_LINE_BYTES} T
  */
 export class Database {
   readonly #connection: DatabaseSyncInstance;
-  readonly #statements = new Map<string, { all(...values: (string | number)[]): Fields[] }>();
+  readonly #statements = new Map<string, { all: (...values: (string | number)[]) => Fields[] }>();
 
   constructor(path: string) {
     // With no write-ahead log opencode is not running, and `immutable` keeps SQLite from making files beside it.

@@ -5,16 +5,16 @@ import { BOUNDED_DATA, type Database, type Row } from './database.ts';
 export interface Layout {
   sessionTable: string;
   /** Returns the ids of the messages that have changed since a time. */
-  changedMessages(session: string, since: number): Set<unknown>;
+  changedMessages: (session: string, since: number) => Set<unknown>;
   /** Returns a session's messages, oldest first. */
-  messages(session: string): MessageEntry[];
+  messages: (session: string) => MessageEntry[];
 }
 
 export interface MessageEntry {
   id: string;
   isUsers: boolean;
   /** Returns the message and its parts, in the form of version 1, and the rows that they were read from. */
-  load(): { message: Fields | null; parts: Fields[]; rows: Row[] };
+  load: () => { message: Fields | null; parts: Fields[]; rows: Row[] };
 }
 
 /**

@@ -19,7 +19,7 @@ export interface Outline {
 /** What a script is given from outside. `read` returns the text of a file as far as it is known. */
 export interface ScriptInput {
   args: string[];
-  read(file: string): string;
+  read: (file: string) => string;
 }
 
 const QUOTED = String.raw`"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*'`;
