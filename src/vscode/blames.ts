@@ -4,7 +4,7 @@ import { CHANGED, type FileLines, LINE, LINES, type LineDetails } from '../lsp/p
 import { DOCUMENTS, lineParams } from './client.ts';
 
 /** VS Code reports keystrokes late, so what is drawn in the middle of typing would land on the wrong lines. */
-const TYPING_PAUSE_MS = 300;
+export const TYPING_PAUSE_MS = 300;
 /** Why a document of each scheme has no blame. */
 const REASONS: Record<string, string> = {
   untitled: 'the file is not saved yet',

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Run } from '../lsp/protocol.ts';
 import { ACTORS, type Actor } from '../model/verdict.ts';
-import type { Blames } from './blames.ts';
+import { type Blames, TYPING_PAUSE_MS } from './blames.ts';
 
 const MAX_NAME_COLUMNS = 26;
 /** When the cursor is within this many characters of a line's start, the editor has room to show the names as well. */
@@ -20,7 +20,13 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
   const indents = new Map<number, vscode.TextEditorDecorationType>();
   const marks = { isOn: false, draw };
   subscriptions.push(...types.values(), { dispose: () => vscode.Disposable.from(...indents.values()).dispose() });
-  vscode.window.onDidChangeTextEditorSelection((event) => marks.isOn && revealNames(event), null, subscriptions);
+  let revealing: NodeJS.Timeout | undefined;
+  // Scrolling waits until the cursor rests, because a command for each keystroke delays VS Code's reports of the typing.
+  const onCursorMove = (event: vscode.TextEditorSelectionChangeEvent): void => {
+    clearTimeout(revealing);
+    if (marks.isOn) revealing = setTimeout(revealNames, TYPING_PAUSE_MS, event);
+  };
+  subscriptions.push(vscode.window.onDidChangeTextEditorSelection(onCursorMove));
 
   function draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
@@ -49,6 +55,9 @@ function revealNames({ textEditor: editor, kind }: vscode.TextEditorSelectionCha
   const { selection } = editor;
   const isMoved = kind !== undefined && kind !== vscode.TextEditorSelectionChangeKind.Mouse && selection.isEmpty;
   if (!isMoved || editor !== vscode.window.activeTextEditor || selection.active.character > NEAR_START_CHARS) return;
+  // A user who has since scrolled away from the cursor is left there.
+  const { line } = selection.active;
+  if (!editor.visibleRanges.some(({ start, end }) => start.line <= line && line <= end.line)) return;
   const scrolling = vscode.commands.executeCommand('editorScroll', { to: 'left', by: 'column', value: 1000 });
   // In an editor too narrow for both, the cursor matters more than the names.
   void scrolling.then(() => editor.revealRange(editor.selection));
