@@ -81,7 +81,7 @@ async function findUnreadable(
   changes: readonly ChangeInfo[],
   questions: readonly FileQuestion[],
 ): Promise<ChangeInfo[]> {
-  const others = changes.filter(({ byUser, committedByUser }) => !byUser && !committedByUser);
+  const others = changes.filter(({ byUser }) => !byUser);
   const missing = await findMissingVersions(snapshot, others);
   if (missing.size === 0) return [];
   const asked = new Set(questions.flatMap((question) => question.asked.map(keyOf)));

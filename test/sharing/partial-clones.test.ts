@@ -41,13 +41,19 @@ describe('in a partial clone', () => {
     expect(calls()).toBe(0);
   });
 
-  test("a new edit is reported after others' later commits were pulled beneath it", () => {
+  test.each([
+    ['they committed', (origin) => origin.commit('Change', ANA)],
+    [
+      'the user committed elsewhere',
+      (origin) => origin.git('commit', '-qam', 'Change', `--author=${ANA.name} <${ANA.email}>`),
+    ],
+  ])("a new edit is reported after others' later changes, which %s, were pulled beneath it", (_, commit) => {
     const { clone, calls } = thinShop();
     const origin = clone.world.folder('origin');
     clone.claude().write('cart.js', helper('discount') + clone.read('cart.js'));
     for (const note of ['// Round down.', '// Never go below zero.']) {
       origin.append('cart.js', lines(note));
-      origin.commit('Change', ANA);
+      commit(origin);
     }
     clone.git('pull', '-q', '--rebase', '--autostash');
     const before = calls();
