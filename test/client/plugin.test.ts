@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { afterSpoolIngest } from '../support/hooks.mjs';
+import { storeOf } from '../support/store.mjs';
 import { LAUNCHER, lines, World } from '../support/world.mjs';
 import { BINARY, bash, claude, edit, read, tool } from './client.mjs';
 
@@ -70,9 +71,13 @@ test('the plugin alone records, and a later session uses the skill to ask why', 
 test('with init as well, nothing is recorded twice, and doctor knows both', async () => {
   repo.text('init', '--yes');
   const spool = `${repo.world.storeFolder}/spool`;
+  // The lock keeps the earlier sessions' background archiving from emptying the spool before the test has looked.
+  const store = storeOf(repo.world);
+  store.exec('BEGIN IMMEDIATE');
   let records;
   const look = () => {
     records = fs.readdirSync(spool).map((name) => JSON.parse(fs.readFileSync(`${spool}/${name}`, 'utf8')).hook);
+    store.exec('ROLLBACK');
   };
   await claude(repo, 'Generate it', [bash('node gen.js b.js'), look]);
   const ofCall = records.filter(({ tool_name }) => tool_name === 'Bash').map((hook) => hook.hook_event_name);
