@@ -162,7 +162,7 @@ function dropDanglingReferences(database: Database): void {
   }
 }
 
-/** Has the next ingest read the logs and the list of forgotten things again, which brings back the rows that were lost. */
+/** Has the next ingest read the logs and the tombstone file again. A lost row comes back if its log still exists. */
 function markForRereading(database: Database): void {
   database.exec(`
     DELETE FROM notes WHERE topic = '${TOMBSTONE_TOPIC}';
