@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { WaitingFirst } from './test/support/sequencer.mjs';
 
 const { TEST_REPORT } = process.env;
 // These replay other agents' sessions from Linux. On Windows those agents run PowerShell, and are read that way.
@@ -10,6 +11,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/setup.mjs',
     maxWorkers: '100%',
+    sequence: { sequencer: WaitingFirst },
     ...(TEST_REPORT && { reporters: ['default', ['json', { outputFile: TEST_REPORT }]] }),
     projects: [
       project('unit', {
