@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { logCall } from '../support/audit-log.mjs';
-import { isLegalName } from '../support/platform.mjs';
+import { isLegalName, onWindows } from '../support/platform.mjs';
+import { watchedGit } from '../support/slow-git.mjs';
 import { cachedResults } from '../support/store.mjs';
 import { CART, helper, ship, Team } from '../support/team.mjs';
 import { ANA, DEV, LAUNCHER, lines, World } from '../support/world.mjs';
@@ -45,6 +46,11 @@ describe('push and pull', () => {
     const rehearse = () => ana.text('push', '--dry-run', '--with-prompts');
     const first = rehearse();
     expect([first, rehearse()]).toEqual([expect.stringContaining('7 lines in 1 file'), first]);
+    if (!onWindows) {
+      const git = watchedGit(ana.world);
+      expect(ana.askWith({ env: git.env }, 'push', '--dry-run').stdout).toContain('7 lines in 1 file');
+      expect(git.calls().filter((call) => call.endsWith('cat-file --batch'))).toEqual([]);
+    }
     const cached = JSON.stringify(cachedResults(ana.world, 'query'));
     expect([session.id, 'private wish'].filter((text) => cached.includes(text))).toEqual([session.id]);
     fs.renameSync(`${late.transcript}.away`, late.transcript);

@@ -46,5 +46,5 @@ export const readHeadMove = perSnapshot(async (snapshot, from: string, to: strin
     time: Math.min(authored, committed),
     paths: new Set(files.map(({ path }) => path)),
   }));
-  return oldBase ? { commits, newCommits, base: oldBase === newBase ? oldBase : null, oldBase } : null;
+  return oldBase === undefined ? null : { commits, newCommits, base: oldBase === newBase ? oldBase : null, oldBase };
 });
