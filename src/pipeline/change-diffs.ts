@@ -1,15 +1,16 @@
 import { onlyLines, PLAIN_BLAME } from '../git/blame/blame.ts';
 import { refOfDelta, refsOfCommits } from '../git/changes/change-refs.ts';
-import { diffRange, type Range } from '../git/changes/diff.ts';
+import type { Range } from '../git/changes/diff.ts';
 import { logPaths } from '../git/log.ts';
 import { readMergeHeads } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
-import { cachedLog, historyCache } from '../snapshot/history/cached-log.ts';
+import { identify, loadRangeDiff, throughDiffCache } from '../snapshot/history/cached-diffs.ts';
+import { cachedLog } from '../snapshot/history/cached-log.ts';
 import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
 import { type TracedLine, traceCommitted, traceLines, withRefs } from '../snapshot/history/line-origins.ts';
 import { makeStraightTracer } from '../snapshot/history/straight-history.ts';
 import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
-import { findFiltered, loadTraits } from '../snapshot/path-traits.ts';
+import { findFiltered } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Inputs } from '../snapshot/stamps/inputs.ts';
 import { groupBy, unique } from '../util/collections.ts';
@@ -77,7 +78,7 @@ async function diffEach(
   if (lines === 'numbers') return diffNumbers(snapshot, refs);
   if (lines === 'added') return diffAddedLines(snapshot.repository, refs);
   return diffChanges(
-    snapshot.repository,
+    snapshot,
     refs,
     await findFiltered(
       snapshot,
@@ -88,13 +89,13 @@ async function diffEach(
 
 /** The line ranges of a commit never change, so they are cached and the texts are read only the first time. */
 async function diffNumbers(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
-  const paths = unique(refs.map(({ path }) => path));
-  const traits = await loadTraits(snapshot, paths);
-  const settings = [...snapshot.config].filter(([name]) => name.startsWith('diff.'));
-  const sides = refs.map(({ commit, path, before, after }) => [commit, path, before, after]);
-  const outlines = await historyCache(snapshot).through(
-    ['git-log', 'diffs', sides, paths.map(traits), settings],
-    async () => (await diffEach(snapshot, refs, undefined)).map(({ binary, ranges }) => ({ binary, ranges })),
+  const outlines = await throughDiffCache(snapshot, ['numbers', refs.map(identify)], async () =>
+    (await diffEach(snapshot, refs, undefined)).map(({ ref: { path, oldPath }, binary, ranges }) => ({
+      path,
+      oldPath,
+      binary,
+      ranges,
+    })),
   );
   return outlines.map(({ binary, ranges }, index) => ({
     ...describeDiff(refs[index] as ChangeRef, [], [], ranges),
@@ -127,19 +128,19 @@ async function traceRange(
   const { repository } = snapshot;
   const { base, end } = range;
   const [all, commits] = await Promise.all([
-    diffRange(repository, range),
+    loadRangeDiff(snapshot, range),
     cachedLog(snapshot, logPaths, base ? `${base}..${end}` : end, [''], ['-M', '--date-order']),
   ]);
   const files = all.filter((file) => includes(refOfDelta(end, file)));
   const refsByPath = groupBy(refsOfCommits(commits), ({ path }) => path);
   const diffs = await diffChanges(
-    repository,
+    snapshot,
     files.map((file) => refOfDelta(end, file)),
     await findFiltered(
       snapshot,
       files.map(({ path }) => path),
     ),
-    files.map(({ patch }) => patch),
+    files,
   );
   const traceStraight = makeStraightTracer(repository, commits.toReversed());
   return diffs.map((diff): TracedDiff => {

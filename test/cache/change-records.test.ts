@@ -75,6 +75,16 @@ test.skipIf(onWindows)(
   },
 );
 
+test.skipIf(onWindows)('a repeated range needs no diff, until the attributes or settings that shape one change', () => {
+  const { repo } = withTwoCommits();
+  const diffs = () => commandsOf(repo, 'report', 'HEAD~2..HEAD').includes('diff-tree');
+  expect([diffs(), diffs()]).toEqual([true, false]);
+  repo.write('.gitattributes', lines('*.js diff=script'));
+  expect([diffs(), diffs()]).toEqual([true, false]);
+  repo.git('config', 'diff.indentHeuristic', 'false');
+  expect([diffs(), diffs()]).toEqual([true, false]);
+});
+
 test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is prepared', () => {
   const { repo, session } = withTwoCommits();
   const edit = (name) => {

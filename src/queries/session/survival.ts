@@ -30,7 +30,7 @@ export async function measureSurvival(snapshot: RepoSnapshot, session: string): 
   const unused = inGit.flatMap((file) => file.unused);
   const [diffs, elsewhere] = await Promise.all([
     diffChanges(
-      snapshot.repository,
+      snapshot,
       files.flatMap(({ changes }) => changes.map(({ change }) => change.ref)),
     ),
     findElsewhere(

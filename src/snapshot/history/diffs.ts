@@ -1,11 +1,12 @@
 import { type DiffRange, findDiffRanges, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { readPatches } from '../../git/changes/diff.ts';
-import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { findConsecutiveRuns, getOrInsert } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
+import type { RepoSnapshot } from '../snapshot.ts';
+import { type ChangedLines, loadChangedLines } from './cached-diffs.ts';
 
 /** The lines on both sides of a change to a file, and where they differ. */
 export interface ChangeDiff {
@@ -21,18 +22,15 @@ export interface ChangeDiff {
   removed: number[];
 }
 
-/**
- * Returns one diff for each of the refs, in their order. `patches` are git's for those refs, if it has been asked
- * already.
- */
+/** Returns one diff for each of the refs, in their order. `changed` is git's answer, if it has been asked already. */
 export async function diffChanges(
-  repository: Repository,
+  snapshot: RepoSnapshot,
   refs: readonly ChangeRef[],
   filtered: ReadonlySet<string> = new Set(),
-  patches: Promise<(Patch | undefined)[]> | (Patch | undefined)[] = readPatches(repository, refs),
+  changed: Promise<ChangedLines[]> | ChangedLines[] = loadChangedLines(snapshot, refs),
 ): Promise<ChangeDiff[]> {
   const names = refs.flatMap((ref) => [ref.before ?? [], ref.after ?? [], ref.otherSides ?? []].flat());
-  const [blobs, gits] = await Promise.all([readBlobs(repository, names), patches]);
+  const [blobs, gits] = await Promise.all([readBlobs(snapshot.repository, names), changed]);
   const texts = new Map<string, string[] | null>();
   const readLines = (name: string | null): string[] | null =>
     getOrInsert(texts, name ?? '', () => decodeLines(blobs.get(name ?? '')));

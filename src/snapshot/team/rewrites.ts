@@ -8,6 +8,7 @@ import type { Commit } from '../../model/verdict.ts';
 import { makeFingerprinter } from '../../sources/team/fingerprint.ts';
 import { chunks, groupBy, unique } from '../../util/collections.ts';
 import { diffChanges } from '../history/diffs.ts';
+import type { RepoSnapshot } from '../snapshot.ts';
 import type { Publication } from './publications.ts';
 
 interface CommitFile {
@@ -33,11 +34,12 @@ const FILES_AT_ONCE = 50;
  * The result is by `keyOf`.
  */
 export async function matchRewrites(
-  repository: Repository,
+  snapshot: RepoSnapshot,
   publication: Publication,
   refs: readonly ChangeRef[],
   commits: ReadonlyMap<string, Commit>,
 ): Promise<Map<string, TeamMatches<TeamEdit>>> {
+  const { repository } = snapshot;
   const isPublished = (commit: string | null, path: string): boolean =>
     publication.changesAt(path).some((change) => change.commit === commit);
   const open = refs.filter((ref) => !isPublished(ref.commit, ref.path));
@@ -69,7 +71,7 @@ export async function matchRewrites(
     const diffs = new Map(
       (
         await diffChanges(
-          repository,
+          snapshot,
           unpublished.map(({ ref }) => ref),
         )
       ).map((diff) => [diff.ref, diff]),

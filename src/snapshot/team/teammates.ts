@@ -83,7 +83,7 @@ async function loadPublication(
     ...whole.flatMap(({ id, files }) => files.map((file) => refOfDelta(id, file))),
   ];
   await publication.load(refs.flatMap((ref) => [ref.path, ref.oldPath]));
-  const rewrites = await matchRewrites(snapshot.repository, publication, refs, byId);
+  const rewrites = await matchRewrites(snapshot, publication, refs, byId);
   const rewritten = new Set(
     refs.filter((ref) => hasMatches(rewrites.get(keyOf(ref)) ?? NO_MATCHES)).map((ref) => ref.commit),
   );
