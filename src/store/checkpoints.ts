@@ -9,6 +9,7 @@ import { attempt } from '../util/errors.ts';
 import { statIfThere } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
 import { listNames } from '../util/small-files.ts';
+import { parseValue } from './kv.ts';
 import { openStore } from './open.ts';
 import { MIGRATIONS } from './schema.ts';
 import { claimSourceFile, findSourceFile, type SourceFile } from './source-files.ts';
@@ -96,7 +97,7 @@ export function retireCheckpoint(store: Store, { number }: StoredCheckpoint): vo
 
 export function rootsOfCheckpoint(store: Store, number: number): string[] {
   const [state] = store.column<string | null>('SELECT state FROM inputs WHERE id = ?', number);
-  return state ? JSON.parse(state).roots : [];
+  return parseValue<{ roots: string[] }>(state)?.roots ?? [];
 }
 
 /** What is wrong with each of the checkpoints that could not be read in full, by its id. */

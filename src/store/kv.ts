@@ -5,13 +5,18 @@ const WITH_PREFIX = 'notes WHERE topic = ?1 AND key >= ?2 AND key < ?2 || char(0
 
 export function readValue<Value>(store: Store, topic: string, key: string): Value | undefined {
   const [value] = store.column<string>('SELECT value FROM notes WHERE topic = ? AND key = ?', topic, key);
-  // SQLite does not notice bytes that have gone bad inside a value.
-  return value === undefined ? undefined : ((parseJson(value) as Value | null) ?? undefined);
+  return parseValue(value);
 }
 
 export function readValues<Value>(store: Store, topic: string, prefix = ''): Map<string, Value> {
   const rows = store.all<{ key: string; value: string }>(`SELECT key, value FROM ${WITH_PREFIX}`, topic, prefix);
-  return new Map(rows.map(({ key, value }) => [key, JSON.parse(value)]));
+  const entries = rows.map(({ key, value }) => [key, parseValue<Value>(value)] as const);
+  return new Map(entries.filter((entry): entry is [string, Value] => entry[1] !== undefined));
+}
+
+/** SQLite does not notice bytes that have gone bad inside a value. Such a value counts as missing, as a null does. */
+export function parseValue<Value>(json: string | null | undefined): Value | undefined {
+  return json ? ((parseJson(json) as Value | null) ?? undefined) : undefined;
 }
 
 /** Stores any JSON value. Returns false, and does not throw, when the store is busy or cannot be written. */

@@ -1,5 +1,6 @@
 import type { Cursor } from '../sources/agents/adapter.ts';
 import { sha256 } from '../util/sha256.ts';
+import { parseValue } from './kv.ts';
 import type { Store } from './store.ts';
 
 export type SourceFileKind = 'transcript' | 'spool' | 'audit-log' | 'history';
@@ -32,7 +33,7 @@ export function findSourceFile<State>(store: Store, kind: SourceFileKind, path: 
     kind,
     path,
   );
-  return row && { ...row, state: row.state === null ? null : JSON.parse(row.state) };
+  return row && { ...row, state: parseValue<State>(row.state) ?? null };
 }
 
 /**

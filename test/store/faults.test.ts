@@ -215,3 +215,15 @@ describe('versions', () => {
     expect(contentsOf(storeOf(world))).toMatchObject(JSON.parse(fixture('events.json')));
   });
 });
+
+test('notes and reading positions whose bytes have gone bad are worked out again', () => {
+  const repo = new World().repository({ 'cart.js': '// Cart\n' });
+  const [total, refund] = ['total', 'refund'].map((name) => `export const ${name} = (order) => order.${name}Amount;\n`);
+  repo.text('init', '--yes');
+  const session = repo.claude().write('cart.js', `// Cart\n${total}`);
+  expect(repo.owners('cart.js')).toEqual(['Dev', 'claude']);
+  storeOf(repo.world).exec(`UPDATE notes SET value = '{"bad'; UPDATE inputs SET state = '{"bad'`);
+  session.write('cart.js', `// Cart\n${total}${refund}`);
+  expect(repo.owners('cart.js')).toEqual(['Dev', 'claude', 'claude']);
+  expect(repo.json('history', 'cart.js').entries.filter(({ type }) => type === 'edit')).toHaveLength(2);
+});
