@@ -309,7 +309,7 @@ export class RandomHistory {
 
   /** The lines of the whole file in a commit, or on disk; null for those of the header. */
   linesIn(commit) {
-    const text = commit ? this.repo.spawn('git', ['show', `${commit}:${FILE}`]).stdout : this.text();
+    const text = commit ? this.repo.call('git', 'show', `${commit}:${FILE}`).stdout : this.text();
     const [head, body] = text.split(lines(...DIVIDER));
     if (body === undefined) return [];
     return [

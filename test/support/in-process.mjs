@@ -50,6 +50,8 @@ function startThread(zone) {
   const options = {
     workerData: { runsCommands: true, port: port2, done, scratch: SCRATCH, path: PATH },
     transferList: [port2],
+    // Node does not notice when a socket closes a named pipe, and would close that descriptor again with the thread.
+    trackUnmanagedFds: false,
   };
   const worker = new Worker(new URL(import.meta.url), { ...options, env: SHARE_ENV, execArgv: [] });
   worker.unref();

@@ -100,7 +100,7 @@ export class Session {
   /** Really runs `command`. `details` go into its result, such as a `bashEditDiff`. */
   bash(command, details = {}) {
     const id = this.call('Bash', { command });
-    const { status, stdout, stderr } = this.checkout.spawn('bash', ['-c', command]);
+    const { status, stdout, stderr } = this.checkout.call('bash', '-c', command);
     if (status !== 0) return this.failure(id, `Exit code ${status}\n${stderr}`);
     return this.result(id, stdout, { stdout, stderr, interrupted: false, ...details });
   }
@@ -108,7 +108,7 @@ export class Session {
   /** A command that the person typed after `!`. */
   typed(command) {
     this.say('user', `<bash-input>${command}</bash-input>`);
-    this.checkout.spawn('bash', ['-c', command]);
+    this.checkout.call('bash', '-c', command);
     return this;
   }
 

@@ -4,11 +4,14 @@ import childProcess from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
+import { Socket } from 'node:net';
 import { PassThrough } from 'node:stream';
 
-const { execFileSync, spawn } = childProcess;
+const { execFileSync, spawn, spawnSync } = childProcess;
 const END = randomUUID();
 const ENDING = new RegExp(`${END} (\\d+)\\n$`);
+const PIPES = ['in', 'out', 'errors'];
+const STUCK_MS = 5000;
 const chunk = Buffer.alloc(2 ** 16);
 let shell;
 
@@ -28,20 +31,50 @@ export function runFromShell(program, args, cwd, env) {
 
 /**
  * Has this thread's `spawn` pass calls of git to shells, which keep their files in `folder`. Calls still overlap as they
- * do for users. Node itself starts a git that is not looked up in `PATH`, or that gets its input bit by bit.
+ * do for users. Node itself starts a git that is not looked up in `PATH`, and one that gets its input bit by bit if it
+ * can be cancelled or the file system has no named pipes.
  */
 export function spawnGitFromShells(folder, PATH) {
   const idle = [];
   const start = () => {
     const files = fs.mkdtempSync(`${folder}/shell`);
-    return { files, process: spawn('/bin/sh', { env: {}, stdio: ['pipe', 'pipe', 'ignore'] }) };
+    const hasPipes = spawnSync('mkfifo', PIPES, { cwd: files }).status === 0;
+    return { files, hasPipes, process: spawn('/bin/sh', { env: {}, stdio: ['pipe', 'pipe', 'ignore'] }) };
   };
   childProcess.spawn = (program, args, options) => {
-    if (program !== 'git' || options.env.PATH !== PATH || options.stdio || args.includes('--batch'))
-      return spawn(program, args, options);
-    const one = idle.pop() ?? start();
-    return spawnFromShell(one, spellCall(program, args, options)).once('exit', () => idle.push(one));
+    if (program !== 'git' || options.env.PATH !== PATH || options.stdio) return spawn(program, args, options);
+    if (idle.length === 0) idle.push(start());
+    const streams = args.includes('--batch');
+    if (streams && (options.signal || !idle.at(-1).hasPipes)) return spawn(program, args, options);
+    const one = idle.pop();
+    const child = (streams ? streamFromShell : spawnFromShell)(one, spellCall(program, args, options));
+    return child.once('exit', () => idle.push(one));
   };
+}
+
+/** Starts a git that gets its input bit by bit. It ends once the caller has closed the named pipes. */
+function streamFromShell({ files, process: shell }, call) {
+  const paths = PIPES.map((name) => `${files}/${name}`);
+  // A pipe that is opened for both directions does not wait for its other end.
+  const [stdin, stdout, stderr] = paths.map((path, index) => {
+    const fd = fs.openSync(path, fs.constants.O_RDWR | fs.constants.O_NONBLOCK);
+    return new Socket({ fd, readable: index > 0, writable: index === 0 });
+  });
+  const [from, to, errors] = paths.map(quote);
+  shell.stdin.write(`{ ${call}; } <${from} >${to} 2>${errors}; echo $?\n`);
+  let timer;
+  // If the pipes were closed before the shell had opened them, it would wait for ever.
+  const kill = () => (timer ??= setTimeout(() => shell.kill(), STUCK_MS));
+  const child = Object.assign(new EventEmitter(), { stdin, stdout, stderr, kill, ref() {}, unref() {} });
+  shell.stdout.once('data', (status) => {
+    clearTimeout(timer);
+    timer = 0;
+    setImmediate(() => {
+      for (const pipe of [stdin, stdout, stderr]) pipe.destroy();
+      for (const event of ['exit', 'close']) child.emit(event, Number(status));
+    });
+  });
+  return child;
 }
 
 function spawnFromShell({ files, process: { stdin: commands, stdout: statuses } }, call) {

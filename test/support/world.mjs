@@ -140,9 +140,13 @@ export class Checkout {
     return { ...this.world.env, GIT_EDITOR: 'true', ...dates };
   }
 
+  /** Like `spawn`, but several times as cheap. It is for a program that needs no input and leaves no process behind. */
+  call(program, ...args) {
+    return onWindows ? this.spawn(program, args) : runFromShell(program, args, this.root, this.#environment());
+  }
+
   git(...args) {
-    const result = onWindows ? this.spawn('git', args) : runFromShell('git', args, this.root, this.#environment());
-    return succeeded(result).trimEnd();
+    return succeeded(this.call('git', ...args)).trimEnd();
   }
 
   /** Commits everything, as the user or as `author`, and returns the commit's id. */

@@ -57,7 +57,7 @@ test('text that a command is said to write for certain is what Bash writes', () 
     const [{ content } = {}] = run(command, folder.root);
     fc.pre(content?.form === 'write');
     fs.rmSync(folder.path('out'), { force: true });
-    fc.pre(folder.spawn('bash', ['-c', command]).status === 0);
+    fc.pre(folder.call('bash', '-c', command).status === 0);
     expect(content.text).toBe(folder.read('out'));
   });
   fc.assert(property, seeded(200));
