@@ -164,6 +164,16 @@ export async function afterSpoolIngest(world, look = (store) => findEvents(store
 
 /** The bytes of every file below a folder, by relative path. */
 export function filesBelow(folder) {
+  try {
+    return readFilesBelow(folder);
+  } catch (error) {
+    // The thread that runs commands closes a store when it collects garbage, and SQLite then removes these two files.
+    if (error.code === 'ENOENT' && /\.db-(?:shm|wal)$/.test(error.path)) return filesBelow(folder);
+    throw error;
+  }
+}
+
+function readFilesBelow(folder) {
   const files = fs
     .readdirSync(folder, { recursive: true })
     .map((name) => name.replaceAll(path.sep, '/'))
