@@ -17,10 +17,10 @@ export default defineConfig({
       project('unit', {
         // Files share a process, so that the command's code is compiled once. No test replaces a module.
         isolate: false,
-        // Some tests wait for a time limit, and one more worker keeps the processor busy meanwhile.
-        maxWorkers: availableParallelism() + 1,
+        // Some tests wait for a time limit, and two more workers keep the processor busy meanwhile.
+        maxWorkers: availableParallelism() + 2,
         unstubEnvs: true,
-        execArgv: ['--expose-gc', '--max-semi-space-size=4'],
+        execArgv: ['--expose-gc', '--max-semi-space-size=16'],
         setupFiles: 'test/support/each-file.mjs',
         include: ['test/**/*.test.ts'],
         exclude: ['test/client/**', 'test/agent-clients/**', 'test/browser/**', 'test/editors/**', ...FROM_LINUX],
