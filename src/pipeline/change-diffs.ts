@@ -4,7 +4,7 @@ import type { Range } from '../git/changes/diff.ts';
 import { logPaths } from '../git/log.ts';
 import { readMergeHeads } from '../git/working-tree/files.ts';
 import type { ChangeRef } from '../model/change-ref.ts';
-import { identify, loadRangeDiff, throughDiffCache } from '../snapshot/history/cached-diffs.ts';
+import { identify, loadRangeDiff, readChangedLines, throughDiffCache } from '../snapshot/history/cached-diffs.ts';
 import { cachedLog } from '../snapshot/history/cached-log.ts';
 import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
 import { type TracedLine, traceCommitted, traceLines, withRefs } from '../snapshot/history/line-origins.ts';
@@ -89,14 +89,14 @@ async function diffEach(
 
 /** The line ranges of a commit never change, so they are cached and the texts are read only the first time. */
 async function diffNumbers(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
-  const outlines = await throughDiffCache(snapshot, ['numbers', refs.map(identify)], async () =>
-    (await diffEach(snapshot, refs, undefined)).map(({ ref: { path, oldPath }, binary, ranges }) => ({
-      path,
-      oldPath,
-      binary,
-      ranges,
-    })),
-  );
+  const outlines = await throughDiffCache(snapshot, ['numbers', refs.map(identify)], async () => {
+    const filtered = await findFiltered(
+      snapshot,
+      refs.map(({ path }) => path),
+    );
+    const diffs = await diffChanges(snapshot, refs, filtered, readChangedLines(snapshot, refs));
+    return diffs.map(({ ref: { path, oldPath }, binary, ranges }) => ({ path, oldPath, binary, ranges }));
+  });
   return outlines.map(({ binary, ranges }, index) => ({
     ...describeDiff(refs[index] as ChangeRef, [], [], ranges),
     binary,

@@ -18,12 +18,16 @@ export interface ChangedLines {
 
 /** Loads the changed lines of each of these changes, in their order. */
 export function loadChangedLines(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangedLines[]> {
-  return throughDiffCache(snapshot, ['lines', refs.map(identify)], async () =>
-    (await readPatches(snapshot.repository, refs)).map((patch, index) => {
-      const { path, oldPath } = refs[index] as ChangeRef;
-      return { path, oldPath, ranges: patch?.ranges ?? null };
-    }),
-  );
+  return throughDiffCache(snapshot, ['lines', refs.map(identify)], () => readChangedLines(snapshot, refs));
+}
+
+/** Like `loadChangedLines`, for a caller that caches its own result. */
+export async function readChangedLines(
+  { repository }: RepoSnapshot,
+  refs: readonly ChangeRef[],
+): Promise<ChangedLines[]> {
+  const patches = await readPatches(repository, refs);
+  return refs.map(({ path, oldPath }, index) => ({ path, oldPath, ranges: patches[index]?.ranges ?? null }));
 }
 
 /** Loads the net change to each file from the start of a range to its end. */
