@@ -132,13 +132,7 @@ test('commands lead to Claude’s next lines, the session’s other lines, the e
   await window.run("cc-blame: Go to Claude's Next Lines");
   await soon(notes).toEqual([expect.stringMatching(/^Claude a7ba2a9c, .*add tax to the total$/)]);
 
-  const showLines = () => window.run("cc-blame: Show This Session's Other Lines");
-  await showLines();
-  // On rare occasions the list does not open, for a reason that is not known, so the command gets a second try.
-  await page
-    .locator('.ref-tree')
-    .waitFor({ timeout: PATIENCE_MS / 4 })
-    .catch(showLines);
+  await window.run("cc-blame: Show This Session's Other Lines");
   await soon(() => page.locator('.ref-tree').innerText()).toMatch(/cart\.js.*vat\.js.*tax\.test\.js/s);
   await page.keyboard.press('Escape');
   await page.locator('.ref-tree').waitFor({ state: 'detached' });
