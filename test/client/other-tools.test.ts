@@ -3,10 +3,12 @@ import { lines, World } from '../support/world.mjs';
 import { bash, claude, tool } from './client.mjs';
 
 function start() {
-  const repo = new World({ start: null }).repository({
+  // Git keeps whole seconds, so a commit in the second in which a command starts could hold that command's work.
+  const repo = new World().repository({
     'cart.js': lines('const rate = 1;', 'const total = price * rate;'),
     'gen.sh': lines('seq 101 102 > table.js'),
   });
+  repo.world.time = null;
   repo.text('init', '--yes');
   return repo;
 }
