@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { type LanguageClient, State } from 'vscode-languageclient/node';
 import { CHANGED, type FileLines, LINE, LINES, type LineDetails } from '../lsp/protocol.ts';
@@ -63,7 +64,10 @@ export class Blames {
     // While the client is still starting, the server does not know the open documents yet.
     await this.#client.start();
     const answer = await this.#client.sendRequest<FileLines | null>(LINES, lineParams(this.#client, document, 0));
-    if (answer?.version === document.version && !this.#typing.has(document)) this.#known.set(document, answer);
+    await receivePendingKeystrokes();
+    const isCurrent = answer?.version === document.version && !this.#typing.has(document);
+    // An unchanged answer keeps its identity, by which the marks know that they need no drawing.
+    if (isCurrent && !isDeepStrictEqual(answer, this.#known.get(document))) this.#known.set(document, answer);
     this.#changed.fire();
     return answer ?? undefined;
   }
@@ -72,4 +76,12 @@ export class Blames {
     if (this.#client.state !== State.Running) return null;
     return this.#client.sendRequest<LineDetails | null>(LINE, lineParams(this.#client, document, line));
   }
+}
+
+/**
+ * A busy window holds back its reports of typing, which then looks like a pause. It sends its messages in order, so
+ * its reply to an empty command comes after the last of those reports.
+ */
+async function receivePendingKeystrokes(): Promise<void> {
+  await vscode.commands.executeCommand('noop');
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Run } from '../lsp/protocol.ts';
+import type { FileLines, Run } from '../lsp/protocol.ts';
 import { ACTORS, type Actor } from '../model/verdict.ts';
 import { type Blames, TYPING_PAUSE_MS } from './blames.ts';
 
@@ -18,6 +18,8 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
   const types = new Map(ACTORS.map((actor) => [actor, createActorDecoration(actor)]));
   /** The decorations that indent the text, by the width of the column of names in characters. */
   const indents = new Map<number, vscode.TextEditorDecorationType>();
+  /** The answer that each editor shows. Drawing it again could cross with a keystroke, and land on the wrong lines. */
+  const drawn = new WeakMap<vscode.TextEditor, FileLines | undefined>();
   const marks = { isOn: false, draw };
   subscriptions.push(...types.values(), { dispose: () => vscode.Disposable.from(...indents.values()).dispose() });
   let revealing: NodeJS.Timeout | undefined;
@@ -32,7 +34,8 @@ export function createMarks(blames: Blames, subscriptions: vscode.Disposable[]) 
     for (const editor of vscode.window.visibleTextEditors) {
       const file = marks.isOn ? blames.getLatest(editor.document) : undefined;
       // Until the answer to a keystroke comes, the editor moves the old marks with their lines.
-      if (file && file.version !== editor.document.version) continue;
+      if (file === drawn.get(editor) || (file && file.version !== editor.document.version)) continue;
+      drawn.set(editor, file);
       const runs = file?.runs ?? [];
       const columns = runs.reduce((most, run) => Math.max(most, fitName(run).length), 0);
       if (!indents.has(columns)) indents.set(columns, createIndentDecoration(columns));
