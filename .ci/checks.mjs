@@ -52,7 +52,9 @@ if (hasTools) {
 }
 
 fs.rmSync(scratch, { recursive: true, force: true });
-if (failures.length) console.log(`\nFailed: ${failures.join(', ')}`);
+// A long log is often shown only by its end, so the failures are repeated there.
+for (const { name, output } of failures) console.log(`\n== ${name} failed with:\n${lastLines(output)}`);
+if (failures.length) console.log(`\nFailed: ${failures.map(({ name }) => name).join(', ')}`);
 console.log(`${counts.passed} passed, ${counts.failed} failed`);
 process.exitCode = counts.failed ? 1 : 0;
 
@@ -84,7 +86,7 @@ async function prerequisite(name, running) {
   const { ok, output, seconds } = await running;
   console.log(`\n== ${name}: ${ok ? 'ok' : 'FAILED'} (${seconds} s)\n${output}`.trimEnd());
   if (!ok) {
-    failures.push(name);
+    failures.push({ name, output });
     counts.failed++;
   }
   return ok;
@@ -102,6 +104,10 @@ async function tests(name, command, env = {}) {
   counts.passed += numPassedTests;
   // A run that failed has been counted once already. It may have no failed test, as when a file does not load.
   if (!ok) counts.failed += Math.max(0, numFailedTests - 1);
+}
+
+function lastLines(output) {
+  return `${output}`.trimEnd().split('\n').slice(-80).join('\n');
 }
 
 function fromCondaForge(folder, packages) {

@@ -130,6 +130,8 @@ test('commands lead to Claude’s next lines, the session’s other lines, the e
   repo.git('mv', 'src/tax.js', 'src/vat.js');
   await window.goTo(6);
   await window.run("cc-blame: Go to Claude's Next Lines");
+  // The first line has the same note, so only the cursor shows that the command has finished.
+  await page.locator('[id="status.editor.selection"]', { hasText: 'Ln 8,' }).waitFor();
   await soon(notes).toEqual([expect.stringMatching(/^Claude a7ba2a9c, .*add tax to the total$/)]);
 
   await window.run("cc-blame: Show This Session's Other Lines");
