@@ -35,7 +35,8 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
   const traced = await listDiffs(snapshot, source);
   const tips = source.tips ?? unique(traced.flatMap(({ diff }) => tipsOf(snapshot, diff.ref.commit)));
   const files = [...groupBy(traced, ({ diff }) => fileOf(diff.ref))].map(([name, diffs]) => ({ name, diffs }));
-  const place = record !== undefined && tips.length === 1 ? { record, tip: tips[0] as string } : null;
+  const place =
+    record !== undefined && tips.length === 1 ? { record, tip: tips[0] as string, inputs: source.inputs } : null;
   const answers = new Map<TracedDiff, BlamedChange | undefined>();
   const answer = (diffs: TracedDiff[], changes: BlamedChange[]): void => {
     for (const [index, diff] of diffs.entries()) answers.set(diff, changes[index]);

@@ -228,11 +228,12 @@ async function listEntries(
           'none',
         )
       : [];
+  const roots = new Map<string, string | null>();
   const editEntries = hits.map(({ path, edit, added, removed }): EditEntry => {
     const [here, away] = [findHolders(changes, edit), findHolders(elsewhere, edit)];
     const holders = here.length ? here : away.filter(({ place }) => place === 'elsewhere');
     const commits = holders.flatMap(({ verdicts }) => verdicts.change.commit ?? []);
-    let fate = away[0]?.place ?? guessFate(snapshot, edit);
+    let fate = away[0]?.place ?? guessFate(snapshot, edit, roots);
     if (here.length) fate = commits.length ? 'committed' : here.some(isOutsideGit) ? 'present' : 'uncommitted';
     return { type: 'edit', time: edit.time, path, edit, fate, commits, prompt: null, purpose: null, added, removed };
   });
@@ -253,10 +254,10 @@ function explainEdits(snapshot: Snapshot, edits: EditEntry[], latest: number | u
   }
 }
 
-/** Works out what became of an edit that no change holds. */
-function guessFate({ repository, worktrees }: Snapshot, edit: Edit): Fate {
+/** Works out what became of an edit that no change holds. `roots` keeps the checkout that each path lies in. */
+function guessFate({ repository, worktrees }: Snapshot, edit: Edit, roots: Map<string, string | null>): Fate {
   if (wasRefused(edit)) return edit.outcome;
-  const root = findEnclosingRepository(edit.path);
+  const root = findEnclosingRepository(edit.path, [], roots);
   const isInOtherClone =
     repository && root && !worktrees.includes(root) && !edit.path.startsWith(`${repository.root}/`);
   return edit.outcome === 'ok' && listEditRows(edit.content).flat().length && !isInOtherClone

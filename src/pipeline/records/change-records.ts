@@ -8,12 +8,12 @@ import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { ChangeDiff } from '../../snapshot/history/diffs.ts';
 import { findFiltered } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import type { Inputs } from '../../snapshot/stamps/inputs.ts';
+import { addInputs, type Inputs } from '../../snapshot/stamps/inputs.ts';
+import { type PackedVerdicts, packVerdicts, unpackVerdicts } from '../../snapshot/stamps/packed-verdicts.ts';
 import { checkStamp, keepsRecords, makeStamp, type Stamp } from '../../snapshot/stamps/stamp.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
 import { sha256 } from '../../util/sha256.ts';
 import type { TracedDiff } from '../change-diffs.ts';
-import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
 
 export interface BlamedChange extends ChangeDiff {
   /** The added lines, numbered as in the text after the change. */
@@ -38,6 +38,8 @@ export interface BlamedChange extends ChangeDiff {
 interface Place {
   record: string;
   tip: string;
+  /** What a recorded answer depends on is added to this. */
+  inputs?: Inputs;
 }
 
 interface ChangedFile {
@@ -83,6 +85,7 @@ export async function readChangeRecord(
   // The stamp is renewed, because checking a stamp from an older tip costs a git process.
   const renewed = stamp.tip !== place.tip && (await makeStamp(snapshot, place.tip, stamp.inputs));
   if (renewed) snapshot.cache.put(key, { ...record, stamp: renewed });
+  if (place.inputs) addInputs(place.inputs, stamp.inputs);
   const verdicts = unpackVerdicts(snapshot, record);
   return file.diffs.map(({ diff }, index) => {
     const { change, added, removed, steps: lastVerdicts, used, shown } = record.changes[index] as PackedChange;

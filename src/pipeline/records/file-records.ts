@@ -6,13 +6,18 @@ import type { BlamedLine, Verdict } from '../../model/verdict.ts';
 import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
 import type { Inputs } from '../../snapshot/stamps/inputs.ts';
+import {
+  noteAsChecked,
+  type PackedVerdicts,
+  packVerdicts,
+  unpackVerdicts,
+} from '../../snapshot/stamps/packed-verdicts.ts';
 import { checkStamp, keepsRecords, makeStamp, type Progress, type Stamp } from '../../snapshot/stamps/stamp.ts';
 import type { Target } from '../../snapshot/targets.ts';
 import { getOrInsert } from '../../util/collections.ts';
 import { stampOf } from '../../util/fs.ts';
 import { sha256 } from '../../util/sha256.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
-import { noteAsChecked, type PackedVerdicts, packVerdicts, unpackVerdicts } from './verdicts.ts';
 
 /** A record that is this many events behind is saved again, so that they need not be read for each question. */
 const MAX_EVENTS_BEHIND = 1000;

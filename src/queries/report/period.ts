@@ -1,28 +1,18 @@
-import { groupCopies, type WrittenLine } from '../../attribution/copies.ts';
-import type { BlameOptions } from '../../git/blame/blame.ts';
-import { refsOfCommits } from '../../git/changes/change-refs.ts';
-import type { Range } from '../../git/changes/diff.ts';
 import { resolveRange } from '../../git/changes/diff.ts';
-import { logPaths, maxAge } from '../../git/log.ts';
 import { resolveCommit } from '../../git/repository.ts';
-import { listTree } from '../../git/working-tree/files.ts';
 import { agentOf } from '../../model/agent.ts';
-import { keyOf } from '../../model/change-ref.ts';
 import { sessionOf } from '../../model/session.ts';
 import { linesIn, type Tally, tally } from '../../model/tally.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { loadChanges } from '../../pipeline/load-changes.ts';
-import { loadTraits } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { chunks, getOrInsert, groupBy, unique } from '../../util/collections.ts';
+import { getOrInsert, groupBy, unique } from '../../util/collections.ts';
 import { UserError } from '../../util/errors.ts';
-import { earliestCommitAfter } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
 import { rankContributors } from '../contributors.ts';
 import { type EvidenceSummary, summarizeEvidence } from '../evidence.ts';
 import { resolveBlameOptions } from '../selection.ts';
+import { findLinesOfPeriod, type Lines, type Period, type Progress } from './period-lines.ts';
 import { type Selection, selectPaths } from './selection.ts';
-import { findStandingLines } from './standing-lines.ts';
 
 export type Grouping = 'month' | 'person' | 'agent' | 'model' | 'session';
 
@@ -125,100 +115,4 @@ async function keepSession(
 
 function tallySurvival({ written, surviving }: Lines): Survival {
   return { written: tally(written), surviving: tally(surviving) };
-}
-
-export interface Period {
-  /** Both ends count. Null leaves that side open. */
-  since: number | null;
-  until: number | null;
-}
-
-/** One verdict for each line. */
-export interface Lines {
-  written: Verdict[];
-  /** The written lines that the last commit still has. */
-  surviving: Verdict[];
-}
-
-export type Progress = (what: string, done: number, total: number) => void;
-
-interface DatedLine extends WrittenLine {
-  stands: boolean;
-}
-
-/** A batch has few enough files for git to take their paths as arguments, and for their lines to fit in memory. */
-const FILES_AT_ONCE = 100;
-
-/**
- * Finds the committed lines whose verdicts are dated within a period. A line in a copied commit, such as a cherry-pick,
- * counts once.
- */
-async function findLinesOfPeriod(
-  snapshot: RepoSnapshot,
-  { base, end }: Range,
-  { since, until }: Period,
-  options: BlameOptions,
-  progress: Progress,
-  isChosen: (path: string) => boolean,
-): Promise<{ counted: Lines; generated: Lines }> {
-  const { repository } = snapshot;
-  const age = since === null ? [] : [maxAge(earliestCommitAfter(since))];
-  const [commits, tree] = await Promise.all([
-    logPaths(repository, base ? `${base}..${end}` : end, [''], ['-M', '--date-order', '--reverse', ...age]),
-    listTree(repository, end),
-  ]);
-  const refs = refsOfCommits(commits).filter(({ after, path }) => after && isChosen(path));
-  const traits = await loadTraits(snapshot, unique(refs.map(({ path }) => path)));
-  const files = [...groupBy(refs, ({ path }) => path)].filter(([path]) => !traits(path).filtered);
-
-  // Blame stops at the oldest commit of the period. That limit, unlike "a week ago", stays the same between runs, so
-  // the cache keeps working.
-  const oldest = commits.reduce((first, { committed }) => Math.min(first, committed), Infinity);
-  const present = new Map(files.flatMap(([path]) => (tree.has(path) ? [[path, tree.get(path) as string]] : [])));
-  const blameOptions = { ...options, flags: [...options.flags, ...(since === null ? [] : [maxAge(oldest)])] };
-  const standing = await findStandingLines(snapshot, { base, end }, commits, present, blameOptions, progress);
-
-  const result = { counted: noLines(), generated: noLines() };
-  for (const [index, batch] of chunks(files, FILES_AT_ONCE).entries()) {
-    progress('Judging lines', index * FILES_AT_ONCE, files.length);
-    const loaded = await loadChanges(snapshot, {
-      changes: batch.flatMap(([, own]) => own),
-      tips: [end],
-      lines: 'added',
-      alsoAdded: (ref) => standing.get(keyOf(ref))?.keys() ?? [],
-      record: 'period',
-    });
-    for (const [path, own] of groupBy(loaded, ({ ref }) => ref.path)) {
-      const changes = own.map(({ ref, lines: all, verdicts }) => {
-        const stands = standing.get(keyOf(ref)) ?? new Map<number, string>();
-        // A merge, or a commit that blame looks through, counts as writing only the lines that blame attributes to it.
-        const isIgnored = options.ignored.includes(ref.commit ?? '');
-        const lines = all
-          .filter(({ number }) => !isIgnored || stands.has(number - 1))
-          .map(({ number, text, verdict }): DatedLine => {
-            const standingText = stands.get(number - 1);
-            return { text: standingText ?? text, verdict, stands: standingText !== undefined };
-          });
-        return { identity: verdicts.change.identity, lines };
-      });
-      const { written, surviving } = traits(path).generated ? result.generated : result.counted;
-      for (const copies of groupCopies(changes)) {
-        // When a line was committed more than once, the surviving copy counts, because blame shows that copy's verdict.
-        for (const { verdict, stands } of copies.some(isStanding) ? copies.filter(isStanding) : [copies[0]]) {
-          if (verdict.time < (since ?? -Infinity) || verdict.time > (until ?? Infinity)) continue;
-          written.push(verdict);
-          if (stands) surviving.push(verdict);
-        }
-      }
-    }
-  }
-  return result;
-}
-
-function noLines(): Lines {
-  return { written: [], surviving: [] };
-}
-
-function isStanding({ stands }: DatedLine): boolean {
-  return stands;
 }

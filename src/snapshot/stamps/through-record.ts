@@ -1,7 +1,9 @@
 import type { CacheKey } from '../../cache/cache.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import { sha256 } from '../../util/sha256.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { type Inputs, noInputs } from './inputs.ts';
+import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './packed-verdicts.ts';
 import { checkStamp, makeStamp, type Stamp } from './stamp.ts';
 
 interface Place {
@@ -12,25 +14,34 @@ interface Place {
   saves: boolean;
 }
 
+interface Recorded<Answer> extends PackedVerdicts {
+  hash: string;
+  stamp: Stamp;
+  answer: Answer;
+}
+
 /** The history that counts is that of the commits in the question, so the stamp has no tip that could move. */
 const NO_TIP = '';
 
 /**
  * Returns a recorded answer about committed changes, or else the result of `work`, which has to pass `inputs` on to
- * `loadChanges`. The answer is JSON, and holds nobody's words and no file's text.
+ * `loadChanges`. Apart from its `verdicts`, the answer is JSON that holds nobody's words and no file's text.
  */
-export async function throughRecord<Answer>(
+export async function throughRecord<Answer extends object & { verdicts?: Verdict[] }>(
   snapshot: RepoSnapshot,
   { key, question, saves }: Place,
   work: (inputs?: Inputs) => Promise<Answer>,
 ): Promise<Answer> {
   const hash = sha256(JSON.stringify(question));
-  const record = snapshot.cache.get<{ hash: string; stamp: Stamp; answer: Answer }>(key);
-  if (record?.hash === hash && (await checkStamp(snapshot, record.stamp, NO_TIP))?.isCurrent) return record.answer;
+  const record = snapshot.cache.get<Recorded<Answer>>(key);
+  if (record?.hash === hash && (await checkStamp(snapshot, record.stamp, NO_TIP))?.isCurrent)
+    return { ...record.answer, verdicts: unpackVerdicts(snapshot, record) };
   if (!saves) return work();
   const inputs = noInputs();
   const answer = await work(inputs);
-  const stamp = await makeStamp(snapshot, NO_TIP, inputs);
-  if (stamp) snapshot.cache.put(key, { hash, stamp, answer });
+  const { verdicts = [], ...rest } = answer;
+  const packed = packVerdicts(snapshot, verdicts);
+  const stamp = packed && (await makeStamp(snapshot, NO_TIP, inputs));
+  if (stamp) snapshot.cache.put(key, { ...packed, hash, stamp, answer: rest });
   return answer;
 }

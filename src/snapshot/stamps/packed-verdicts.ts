@@ -1,11 +1,11 @@
 import type { Candidate } from '../../attribution/change.ts';
 import type { Edit, EditContent } from '../../model/edit.ts';
 import type { Commit, Verdict } from '../../model/verdict.ts';
-import { perSnapshot, type RepoSnapshot } from '../../snapshot/snapshot.ts';
 import { holdsSecret } from '../../sources/secrets/commits.ts';
 import { openCheckpointStore } from '../../store/checkpoints.ts';
 import { readPackedContents, unpackContent } from '../../store/edit-content.ts';
 import { getOrInsert } from '../../util/collections.ts';
+import { perSnapshot, type RepoSnapshot } from '../snapshot.ts';
 
 /** An edit without its text. `content` has only what attribution put in the place of the stored fields. */
 type PackedEdit = Omit<Edit, 'content'> & { content?: Partial<EditContent> };
