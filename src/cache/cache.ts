@@ -4,7 +4,7 @@ import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD, PIPELINE_BUILD } from '../util/build.ts';
-import { hashOf } from '../util/hash.ts';
+import { longHashOf } from '../util/hash.ts';
 
 const CACHE_FILE = 'cache.db';
 const MAX_CACHE_BYTES = 64 * 2 ** 20;
@@ -166,9 +166,7 @@ export class Cache {
   /** The hash includes the store's identity, because values name edits by ids that differ in a rebuilt or new store. */
   #hashOf(key: CacheKey): string {
     const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
-    const text = `${build} ${this.#store.files?.identity}${JSON.stringify(key)}`;
-    // Loading `node:crypto` would take a repeated question longer than all of its look-ups.
-    return `${hashOf(text).toString(36)} ${hashOf(`${text.length} ${text}`).toString(36)} `;
+    return `${longHashOf(`${build} ${this.#store.files?.identity}${JSON.stringify(key)}`)} `;
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {

@@ -14,3 +14,8 @@ export function hashOf(text: string): number {
   high = Math.imul(high ^ (low >>> 13), 0xc2b2ae35);
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
+
+/** A hash of 104 bits, for a short text that stands for a cached answer. Loading `node:crypto` would take longer. */
+export function longHashOf(text: string): string {
+  return `${hashOf(text).toString(36)} ${hashOf(`${text.length} ${text}`).toString(36)}`;
+}

@@ -12,7 +12,7 @@ import { addInputs, type Inputs } from '../../snapshot/stamps/inputs.ts';
 import { type PackedVerdicts, packVerdicts, unpackVerdicts } from '../../snapshot/stamps/packed-verdicts.ts';
 import { checkStamp, keepsRecords, makeStamp, type Stamp } from '../../snapshot/stamps/stamp.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
-import { sha256 } from '../../util/sha256.ts';
+import { longHashOf } from '../../util/hash.ts';
 import type { TracedDiff } from '../change-diffs.ts';
 
 export interface BlamedChange extends ChangeDiff {
@@ -162,7 +162,7 @@ async function hashDiffs(snapshot: RepoSnapshot, { diffs }: ChangedFile): Promis
     const lines = [binary, ranges, added, removed.length];
     return [sides, steps.map(({ commit }) => commit), lines, kind, modified, blob ?? text];
   });
-  return sha256(JSON.stringify([described, [...(await findFiltered(snapshot, names))]]));
+  return longHashOf(JSON.stringify([described, [...(await findFiltered(snapshot, names))]]));
 }
 
 function packAdded(

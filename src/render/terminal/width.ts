@@ -1,6 +1,15 @@
+import { sum } from '../../util/collections.ts';
+
 /** Printable ASCII, the letters of Latin, Greek and Cyrillic, and the signs that cc-blame itself prints. */
 const ONE_COLUMN_EACH =
   /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2193\u2212\u2500-\u259f]*$/;
+
+/**
+ * Those characters, and the common ones that no neighbour joins or changes: symbols, Chinese, Japanese, Korean syllables
+ * and single emoji.
+ */
+const SEPARATE_CHARACTERS =
+  /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u309b-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e\u{1f300}-\u{1f3fa}\u{1f400}-\u{1faff}]*$/u;
 
 export function takesOneColumnEach(text: string): boolean {
   return ONE_COLUMN_EACH.test(text);
@@ -9,7 +18,11 @@ export function takesOneColumnEach(text: string): boolean {
 /** How many columns uncoloured text takes. */
 export function widthOf(text: string): number {
   if (takesOneColumnEach(text)) return text.length;
-  // The library is loaded only here, because loading its Unicode tables costs as much as starting Node twice.
+  if (SEPARATE_CHARACTERS.test(text)) {
+    const { eastAsianWidth } = require('get-east-asian-width') as typeof import('get-east-asian-width');
+    return sum([...text], (character) => eastAsianWidth(character.codePointAt(0) as number));
+  }
+  // This library is loaded only here, because loading its Unicode tables costs as much as starting Node twice.
   return (require('string-width') as typeof import('string-width')).default(text);
 }
 

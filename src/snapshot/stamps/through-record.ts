@@ -1,6 +1,6 @@
 import type { CacheKey } from '../../cache/cache.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { sha256 } from '../../util/sha256.ts';
+import { longHashOf } from '../../util/hash.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { type Inputs, noInputs } from './inputs.ts';
 import { type PackedVerdicts, packVerdicts, unpackVerdicts } from './packed-verdicts.ts';
@@ -32,7 +32,7 @@ export async function throughRecord<Answer extends object & { verdicts?: Verdict
   { key, question, saves }: Place,
   work: (inputs?: Inputs) => Promise<Answer>,
 ): Promise<Answer> {
-  const hash = sha256(JSON.stringify(question));
+  const hash = longHashOf(JSON.stringify(question));
   const record = snapshot.cache.get<Recorded<Answer>>(key);
   if (record?.hash === hash && (await checkStamp(snapshot, record.stamp, NO_TIP))?.isCurrent)
     return { ...record.answer, verdicts: unpackVerdicts(snapshot, record) };
