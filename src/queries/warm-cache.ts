@@ -4,7 +4,8 @@ import { listChangedOnDisk, listChangedSince } from '../git/changes/diff.ts';
 import { isOff, isPartialClone } from '../git/repository.ts';
 import { cancellable } from '../git/run.ts';
 import { listWorkingFiles } from '../git/working-tree/files.ts';
-import { MAX_CONTRIBUTORS, verdictsOf } from '../model/contributors.ts';
+import { listAgentVerdicts, MAX_CONTRIBUTORS, verdictsOf } from '../model/contributors.ts';
+import type { Verdict } from '../model/verdict.ts';
 import { blameFiles } from '../pipeline/blame-files.ts';
 import { loadChanges } from '../pipeline/load-changes.ts';
 import { filesAtHead } from '../snapshot/evidence/file-samples.ts';
@@ -13,7 +14,7 @@ import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import { readTextTarget, type TextTarget } from '../snapshot/targets.ts';
 import { editedNamesUnder } from '../store/edits.ts';
 import { unlessLocked } from '../store/lock.ts';
-import { unique } from '../util/collections.ts';
+import { concat, unique } from '../util/collections.ts';
 import { attempt } from '../util/errors.ts';
 import { rankContributors } from './contributors.ts';
 import { resolveBlameOptions } from './selection.ts';
@@ -52,12 +53,23 @@ async function askAhead(snapshot: RepoSnapshot): Promise<void> {
   // among its options.
   const options = await resolveBlameOptions(snapshot, { folder: snapshot.repository.root });
   const uncommitted = (await findUncommitted(snapshot)).filter((name) => edited.has(name));
+  await judgeAsStaged(snapshot, uncommitted);
+  await blameBacklog(snapshot, edited, uncommitted, options);
+}
+
+/** Works out what the commit hook will say of the files once they are staged, the purposes of its sessions included. */
+async function judgeAsStaged(snapshot: RepoSnapshot, uncommitted: readonly string[]): Promise<void> {
+  const verdicts: Verdict[][] = [];
   for (const names of takeGrowingBatches([...uncommitted])) {
     const paths = readTargets(snapshot, names).map(({ path }) => path);
-    if (paths.length)
-      await loadChanges(snapshot, { uncommitted: { kind: 'worktree', paths, asIfStaged: true }, record: 'index' });
+    if (paths.length === 0) continue;
+    const scope = { kind: 'worktree', paths, asIfStaged: true } as const;
+    for (const change of await loadChanges(snapshot, { uncommitted: scope, record: 'index' })) {
+      const removed = change.removedLines.map(({ verdict }) => verdict);
+      verdicts.push(listAgentVerdicts({ lines: change.lines, removed, lastTouched: change.verdicts.last() }));
+    }
   }
-  await blameBacklog(snapshot, edited, uncommitted, options);
+  rankContributors(snapshot, concat(verdicts), { bySession: true });
 }
 
 /**

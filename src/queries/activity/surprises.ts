@@ -145,14 +145,13 @@ async function maySurprise(
   const { store, repository, worktrees } = snapshot;
   const nameOf = makeNamer([...worktrees, ...knownCheckouts(snapshot)]);
   const scope = { snapshot, kind: 'repository', root: repository.root, nameOf } as const;
-  const paths = tallyWrites(listEventWrites(events).filter((writing) => mayHaveHappened(outcomeOf(writing))))
-    .filter((tally) => !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned')))
-    .map(({ path }) => path);
-  const untracked = paths.filter((path) => !tracked.has(nameOf(path) ?? ''));
+  const tallies = tallyWrites(listEventWrites(events).filter((writing) => mayHaveHappened(outcomeOf(writing))));
+  const untracked = tallies.map(({ path }) => path).filter((path) => !tracked.has(nameOf(path) ?? ''));
   const traitsOf = describePaths(scope, await findIgnoredPaths(scope, untracked));
-  return paths.some((path) => {
-    const { sensitivity, pattern, chore, ignored } = traitsOf(path);
-    return sensitivity || pattern || (!chore && (ignored || nameOf(path) === null));
+  return tallies.some((tally) => {
+    const { sensitivity, pattern, chore, ignored } = traitsOf(tally.path);
+    const isNotable = sensitivity || pattern || (!chore && (ignored || nameOf(tally.path) === null));
+    return isNotable && !hasSeen(store, tally) && !(once && hasSeen(store, tally, 'surprises-mentioned'));
   });
 }
 

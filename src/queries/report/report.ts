@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { groupIntoHunks, type UnifiedHunk } from '../../diff/unified.ts';
 import { findBranchRange } from '../../git/changes/branch-range.ts';
 import { type Range, resolveRange } from '../../git/changes/diff.ts';
@@ -98,7 +99,12 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const isChosen = ({ path, oldPath }: ChangeRef): boolean => isChosenPath(path) || isChosenPath(oldPath);
   // Test files outside the chosen paths are loaded too, so that a test which was moved there does not count as deleted.
   const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
-  const { scope, range, changes } = await selectChanges(snapshot, request.of, includes, isChosen);
+  // The work that needs no changes is done while git is listing them.
+  const [{ scope, range, changes }, evidence, surprises] = await Promise.all([
+    selectChanges(snapshot, request.of, includes, isChosen),
+    setImmediate().then(() => summarizeEvidence(snapshot)),
+    setImmediate().then(() => countSurprises && import('../activity/surprises.ts')),
+  ]);
   if (range && repository.shallow)
     context.warn(
       `this clone is shallow, so older history is missing and its lines count in the oldest commit. ${FETCH_HISTORY}`,
@@ -131,13 +137,13 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const sessions = rankContributors(snapshot, files.flatMap(listAgentVerdicts), { bySession: true });
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
-  const surprises = isCounted ? await import('../activity/surprises.ts') : null;
   const tracked = new Set(
     scope === 'staged' ? changes.flatMap(({ ref }) => (ref.status === 'deleted' ? [] : ref.path)) : [],
   );
   const unseenSurprises =
-    surprises &&
-    (await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned', tracked }));
+    surprises && isCounted
+      ? await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned', tracked })
+      : null;
   const isClean = files.length === 0 && !range && !isQuick && paths.length === 0 && session === null;
   return {
     scope,
@@ -154,7 +160,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
     dirtySubmodules: scope === 'worktree' ? await listDirtySubmodules(repository) : [],
     unseenSurprises,
     webUrl: findWebUrl(config),
-    evidence: summarizeEvidence(snapshot),
+    evidence,
   };
 }
 
