@@ -83,6 +83,8 @@ export function createExcerpter(
 /** Returns a digit for each of the story's reasons, which is 1 if `quoteStory` may pick it for one of `lines`. */
 export function markNeededReasons(story: Story, lines: Lines): string {
   const { conversation, editPath, hunks } = story;
+  const reasons = listReasons(conversation);
+  if (reasons.length === 0) return '';
   // Most of the lines are also rows of the edit.
   const code = unique([...concat(hunks).map((row) => row.slice(1)), ...lines.map(({ text }) => text)]).join('\n');
   const replies = conversation.turns.flat().filter(({ kind }) => kind === 'prompt');
@@ -91,9 +93,7 @@ export function markNeededReasons(story: Story, lines: Lines): string {
     focusOn(editPath, '', code, '', code.length),
   );
   const mayBePicked = makePickTest(conversation, focusOnEdit(story), widest);
-  return listReasons(conversation)
-    .map((reason) => Number(mayBePicked(reason)))
-    .join('');
+  return reasons.map((reason) => Number(mayBePicked(reason))).join('');
 }
 
 /**
