@@ -85,6 +85,18 @@ test.skipIf(onWindows)('a repeated range needs no diff, until the attributes or 
   expect([diffs(), diffs()]).toEqual([true, false]);
 });
 
+test.skipIf(onWindows)('a repeated period needs no diff, and gives way to other dates and to late evidence', () => {
+  const { repo, late } = withTwoCommits();
+  const diffs = () => commandsOf(repo, 'report', '--by', 'agent').includes('diff-tree');
+  const claudes = (...args) => repo.json('report', '--by', 'agent', ...args).total.written.claude;
+  fs.renameSync(late.transcript, `${late.transcript}.away`);
+  expect([diffs(), diffs(), claudes()]).toEqual([true, false, 1]);
+  fs.renameSync(`${late.transcript}.away`, late.transcript);
+  expect([diffs(), diffs(), claudes()]).toEqual([true, false, 2]);
+  const first = new Date(1000 * Number(repo.git('log', '-1', '--format=%ct', 'HEAD^'))).toISOString();
+  expect([claudes('--until', first), claudes()]).toEqual([1, 2]);
+});
+
 test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is prepared', () => {
   const { repo, session } = withTwoCommits();
   const edit = (name) => {

@@ -143,7 +143,8 @@ class UnsettledHistory extends RandomHistory {
   }
 
   check() {
-    expectAsWithoutCache(this.repo, [FILE], this.steps.join(' '));
+    for (const args of [[FILE], ['report', '--by', 'session']])
+      expectAsWithoutCache(this.repo, args, this.steps.join(' '));
   }
 }
 
