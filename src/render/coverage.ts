@@ -48,7 +48,7 @@ export function explainUnrecorded(
     });
   const shown = names.length > MAX_NAMES ? names.slice(0, MAX_NAMES - 1) : names;
   const more = names.length > shown.length ? [`${grouped(names.length - shown.length)} others`] : [];
-  return `Unrecorded lines show their git author but may be an agent's: evidence is missing from ${joinWithAnd([...shown, ...more])}.`;
+  return `Unrecorded lines show their git author but may be an agent's: evidence is missing for ${joinWithAnd([...shown, ...more])}.`;
 }
 
 export function describeUnreadableEdits({ unreadable }: EvidenceSummary): string | null {

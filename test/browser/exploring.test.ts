@@ -70,7 +70,7 @@ test('a guess is named as one in the headline, the filters, the chip and the lis
     .split('\n┌')[0]
     .replace(/( ·)?\n/g, ' · ');
   await texts(page, '.size').toEqual([headline.replace('src/ · ', '')]);
-  await texts(page, '.note').toContainEqual(expect.stringMatching(/evidence is missing from .*Ana Ruiz/));
+  await texts(page, '.note').toContainEqual(expect.stringMatching(/evidence is missing for .*Ana Ruiz/));
   await texts(page, '#filter-bot-guess .amount, [id^="filter-other"] span').toEqual([
     /probably other coding tools (\S+)/.exec(headline)[1],
     'Probably Cursor (bot)',

@@ -26,9 +26,7 @@ describe('guesses and lines with no evidence', () => {
     const repo = mixedEvidence();
     const shares = 'Claude 20% · probably Claude 30% · people 10% · unrecorded 40%';
     expect(repo.text('a.js')).toContain(`a.js · 10 lines · ${shares}\n`);
-    expect(flowed(repo.text('a.js'))).toMatch(
-      /Unrecorded lines .* evidence is missing from you \(before [\d-]{10}\)\./,
-    );
+    expect(flowed(repo.text('a.js'))).toMatch(/Unrecorded lines .* evidence is missing for you \(before [\d-]{10}\)\./);
     const folder = repo.text('.');
     expect(folder).toContain(`./ · 1 file · 10 lines · ${shares}\n`);
     expect(folder).toMatch(/Lines │ Claude │ Probably │ People │ Unrecorded │/);
@@ -51,7 +49,7 @@ describe('guesses and lines with no evidence', () => {
     for (const text of [report(), report('--format', 'markdown')]) {
       expect(text).toContain('Claude touched 1 of 3 files and probably 1 more');
       expect(text).toContain('Claude 20% · probably Claude 50% · people 10% · unrecorded 20%');
-      expect(text).toMatch(/evidence is missing from `?Ana Ruiz`?\./);
+      expect(text).toMatch(/evidence is missing for `?Ana Ruiz`?\./);
       expect(text).toMatch(/Total\**(?: .)+ \+2 . \+5 . \+1 . \+2 /);
     }
     expect(report('--hook')).toContain("Ana Ruiz's Claude, in no known session a.js probably +3 c.js probably +2");
@@ -86,7 +84,7 @@ describe('guesses and lines with no evidence', () => {
     repo.commit('More', ANA);
     const text = repo.text('report', 'HEAD', '--format', 'markdown');
     expect(text).toContain('**1 file, with too little evidence to say what Claude touched.**');
-    expect(text).toContain('evidence is missing from `Ana Ruiz`.');
+    expect(text).toContain('evidence is missing for `Ana Ruiz`.');
   });
 
   test('percentages add up to 100, and none is a whole point off', () => {
