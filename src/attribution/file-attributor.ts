@@ -77,8 +77,7 @@ export class FileAttributor {
     const known = this.#lookUp(info);
     if (known) return known;
     const [change] = (yield* this.#load([info])) as [Change];
-    const linesOf = (text: string): readonly Line[] =>
-      getOrInsert(this.#versions, text, () => this.#table.linesOfVersion(text));
+    const linesOf = (text: string): readonly Line[] => getOrInsert(this.#versions, text, () => this.#table.lines(text));
     const diff = new TextDiff(linesOf(change.before), linesOf(change.after));
     const reformatted = findReformatted(diff);
 

@@ -1,10 +1,9 @@
 import { getOrInsert } from '../util/collections.ts';
 import { hashOf } from '../util/hash.ts';
 import { splitLines } from '../util/text.ts';
-import { type Interned, makeVersionSplitter } from './version-splitter.ts';
 
 /** A line of a file or an edit, with what is needed to compare it. */
-export interface Line extends Interned {
+export interface Line {
   /** The line as it was written, without its LF. */
   readonly text: string;
   /** This id is equal for equal texts. Ids from different `LineTable`s cannot be compared. */
@@ -35,8 +34,6 @@ export class LineTable {
   readonly #lines = new Map<string, Line>();
   readonly #ids = new Map<string, number>();
   readonly #prose: boolean;
-  /** Works like `lines`, and is quicker for a series of versions of the whole file. */
-  readonly linesOfVersion: (text: string) => readonly Line[] = makeVersionSplitter((text) => this.line(text));
 
   constructor(path: string) {
     this.#prose = PROSE.test(path);
@@ -73,7 +70,6 @@ export class LineTable {
       weight: hasWords ? undefined : 0,
       hash: undefined,
       tokens: undefined,
-      lastIndex: 0,
     };
     this.#lines.set(text, line);
     return line;

@@ -1,6 +1,5 @@
 import { at, type Line, LineTable } from '../../diff/line-table.ts';
 import { matchSequences, UNMATCHED } from '../../diff/patience.ts';
-import { type Interned, makeVersionSplitter } from '../../diff/version-splitter.ts';
 import type { Edit } from '../../model/edit.ts';
 import type { Confidence, Verdict } from '../../model/verdict.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
@@ -50,7 +49,7 @@ interface Trimmed {
 }
 
 /** A line that is not normalized, which is far quicker to make than a `Line`. */
-interface PlainLine extends Interned {
+interface PlainLine {
   text: string;
   trimmed: Trimmed;
 }
@@ -60,7 +59,6 @@ export class EarlierVersions {
   readonly #table: LineTable;
   readonly #trimmed = new Map<string, Trimmed>();
   readonly #lines = new Map<string, PlainLine>();
-  readonly #split = makeVersionSplitter((line) => this.#lines.get(line) ?? this.#add(line));
   readonly #versions = new Map<string, readonly PlainLine[]>();
 
   constructor(path: string) {
@@ -95,10 +93,10 @@ export class EarlierVersions {
       }),
     );
     if (sources.length === 0) return unchanged;
-    const finder = new RestoredRunFinder(this.#table.linesOfVersion(before), this.#table.linesOfVersion(after));
+    const finder = new RestoredRunFinder(this.#table.lines(before), this.#table.lines(after));
     const runsFrom = (lostBy: Change): RunFromHistory[] => {
       const earlier = lostBy.before;
-      const source = this.#table.linesOfVersion(earlier);
+      const source = this.#table.lines(earlier);
       const rate = (anchors: number[]): Confidence | undefined => {
         if (isRevert(change)) return 'certain';
         const confidence = rateRestoring(anchors.map((index) => at(source, index)));
@@ -111,16 +109,14 @@ export class EarlierVersions {
   }
 
   #linesIn(text: string): readonly PlainLine[] {
-    return getOrInsert(this.#versions, text, () => this.#split(text));
+    return getOrInsert(this.#versions, text, () =>
+      splitLines(text).map((line) => this.#lines.get(line) ?? this.#add(line)),
+    );
   }
 
   #add(text: string): PlainLine {
     const bare = text.trim();
-    const line = {
-      text,
-      lastIndex: 0,
-      trimmed: getOrInsert(this.#trimmed, bare, () => ({ text: bare, lastSeenIn: null })),
-    };
+    const line = { text, trimmed: getOrInsert(this.#trimmed, bare, () => ({ text: bare, lastSeenIn: null })) };
     this.#lines.set(text, line);
     return line;
   }
