@@ -2,7 +2,7 @@ import type { ChangeRef } from '../model/change-ref.ts';
 import { withoutLines } from '../snapshot/history/diffs.ts';
 import { tipsOf } from '../snapshot/history/file-log.ts';
 import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/snapshot.ts';
-import { addInputs, noInputs } from '../snapshot/stamps/inputs.ts';
+import { addInputs, type Inputs, noInputs } from '../snapshot/stamps/inputs.ts';
 import { groupBy, unique } from '../util/collections.ts';
 import { type ChangeSource, listDiffs, type TracedDiff } from './change-diffs.ts';
 import type { JudgedChange } from './judge-changes.ts';
@@ -35,14 +35,15 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
   const traced = await listDiffs(snapshot, source);
   const tips = source.tips ?? unique(traced.flatMap(({ diff }) => tipsOf(snapshot, diff.ref.commit)));
   const files = [...groupBy(traced, ({ diff }) => fileOf(diff.ref))].map(([name, diffs]) => ({ name, diffs }));
-  const place =
-    record !== undefined && tips.length === 1 ? { record, tip: tips[0] as string, inputs: source.inputs } : null;
+  const place = record !== undefined && tips.length === 1 ? { record, tip: tips[0] as string } : null;
   const answers = new Map<TracedDiff, BlamedChange | undefined>();
-  const answer = (diffs: TracedDiff[], changes: BlamedChange[]): void => {
+  const answer = (diffs: TracedDiff[], changes: BlamedChange[], inputs: Inputs): void => {
     for (const [index, diff] of diffs.entries()) answers.set(diff, changes[index]);
+    if (source.inputs) addInputs(source.inputs, inputs);
   };
   const recorded = await Promise.all(files.map((file) => place && readChangeRecord(snapshot, place, file)));
-  for (const [index, changes] of recorded.entries()) if (changes) answer(files[index]?.diffs ?? [], changes);
+  for (const [index, found] of recorded.entries())
+    if (found) answer(files[index]?.diffs ?? [], found.changes, found.inputs);
 
   const open = files.filter((_, index) => !recorded[index]).map((file) => ({ ...file, inputs: noInputs() }));
   if (open.length) {
@@ -57,8 +58,7 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
     );
     const saving = open.map(async (file, index) => {
       const changes = judged[index] ?? [];
-      answer(file.diffs, changes);
-      if (source.inputs) addInputs(source.inputs, file.inputs);
+      answer(file.diffs, changes, file.inputs);
       if (place) await writeChangeRecord(snapshot, place, file, changes);
     });
     await Promise.all(saving);

@@ -8,11 +8,12 @@ import { findCandidates } from '../../snapshot/evidence/candidates.ts';
 import type { ChangeDiff } from '../../snapshot/history/diffs.ts';
 import { findFiltered } from '../../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../../snapshot/snapshot.ts';
-import { addInputs, type Inputs } from '../../snapshot/stamps/inputs.ts';
+import type { Inputs } from '../../snapshot/stamps/inputs.ts';
 import { type PackedVerdicts, packVerdicts, unpackVerdicts } from '../../snapshot/stamps/packed-verdicts.ts';
 import { checkStamp, keepsRecords, makeStamp, type Stamp } from '../../snapshot/stamps/stamp.ts';
 import { getOrInsert, unique } from '../../util/collections.ts';
 import { longHashOf } from '../../util/hash.ts';
+import { sha256 } from '../../util/sha256.ts';
 import type { TracedDiff } from '../change-diffs.ts';
 
 export interface BlamedChange extends ChangeDiff {
@@ -38,8 +39,6 @@ export interface BlamedChange extends ChangeDiff {
 interface Place {
   record: string;
   tip: string;
-  /** What a recorded answer depends on is added to this. */
-  inputs?: Inputs;
 }
 
 interface ChangedFile {
@@ -71,12 +70,15 @@ interface ChangeRecord extends PackedVerdicts {
   changes: PackedChange[];
 }
 
-/** Returns the recorded answer for each of the file's diffs, or null if there is none or it is out of date. */
+/**
+ * Returns the recorded answer for each of the file's diffs, and what those answers depend on. Returns null if there is
+ * no record or it is out of date.
+ */
 export async function readChangeRecord(
   snapshot: RepoSnapshot,
   place: Place,
   file: ChangedFile,
-): Promise<BlamedChange[] | null> {
+): Promise<{ changes: BlamedChange[]; inputs: Inputs } | null> {
   const key = keyOf(snapshot, place, file);
   const record = keepsRecords(snapshot) && snapshot.cache.get<ChangeRecord>(key);
   if (!record || record.diffs !== (await hashDiffs(snapshot, file))) return null;
@@ -85,9 +87,8 @@ export async function readChangeRecord(
   // The stamp is renewed, because checking a stamp from an older tip costs a git process.
   const renewed = stamp.tip !== place.tip && (await makeStamp(snapshot, place.tip, stamp.inputs));
   if (renewed) snapshot.cache.put(key, { ...record, stamp: renewed });
-  if (place.inputs) addInputs(place.inputs, stamp.inputs);
   const verdicts = unpackVerdicts(snapshot, record);
-  return file.diffs.map(({ diff }, index) => {
+  const changes = file.diffs.map(({ diff }, index): BlamedChange => {
     const { change, added, removed, steps: lastVerdicts, used, shown } = record.changes[index] as PackedChange;
     const steps = lastVerdicts.map((verdict) => ({ last: () => verdicts[verdict] as Verdict }));
     const { last } = steps[0] as (typeof steps)[number];
@@ -109,6 +110,7 @@ export async function readChangeRecord(
       steps,
     };
   });
+  return { changes, inputs: stamp.inputs };
 }
 
 /**
@@ -160,7 +162,7 @@ async function hashDiffs(snapshot: RepoSnapshot, { diffs }: ChangedFile): Promis
     const { kind, modified, blob, text } = ref.uncommitted ?? {};
     const sides = [ref, ...steps].map(({ path, oldPath, before, after }) => [path, oldPath, before, after]);
     const lines = [binary, ranges, added, removed.length];
-    return [sides, steps.map(({ commit }) => commit), lines, kind, modified, blob ?? text];
+    return [sides, steps.map(({ commit }) => commit), lines, kind, modified, blob ?? (text && sha256(text))];
   });
   return longHashOf(JSON.stringify([described, [...(await findFiltered(snapshot, names))]]));
 }
