@@ -77,24 +77,23 @@ async function diffEach(
   if (lines === 'none' || refs.length === 0) return refs.map((ref) => withoutLines(ref));
   if (lines === 'numbers') return diffNumbers(snapshot, refs);
   if (lines === 'added') return diffAddedLines(snapshot.repository, refs);
-  return diffChanges(
-    snapshot,
-    refs,
-    await findFiltered(
-      snapshot,
-      refs.map(({ path }) => path),
-    ),
-  );
+  return diffUnlessFiltered(snapshot, refs);
+}
+
+/** Works like `diffChanges`, but gives no lines for a file whose text a git filter hides. */
+async function diffUnlessFiltered(
+  snapshot: RepoSnapshot,
+  refs: readonly ChangeRef[],
+  findChanged?: typeof readChangedLines,
+): Promise<ChangeDiff[]> {
+  const paths = refs.map(({ path }) => path);
+  return diffChanges(snapshot, refs, await findFiltered(snapshot, paths), findChanged);
 }
 
 /** The line ranges of a commit never change, so they are cached and the texts are read only the first time. */
 async function diffNumbers(snapshot: RepoSnapshot, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
   const outlines = await throughDiffCache(snapshot, ['numbers', refs.map(identify)], async () => {
-    const filtered = await findFiltered(
-      snapshot,
-      refs.map(({ path }) => path),
-    );
-    const diffs = await diffChanges(snapshot, refs, filtered, readChangedLines(snapshot, refs));
+    const diffs = await diffUnlessFiltered(snapshot, refs, readChangedLines);
     return diffs.map(({ ref: { path, oldPath }, binary, ranges }) => ({ path, oldPath, binary, ranges }));
   });
   return outlines.map(({ binary, ranges }, index) => ({
@@ -133,14 +132,10 @@ async function traceRange(
   ]);
   const files = all.filter((file) => includes(refOfDelta(end, file)));
   const refsByPath = groupBy(refsOfCommits(commits), ({ path }) => path);
-  const diffs = await diffChanges(
+  const diffs = await diffUnlessFiltered(
     snapshot,
     files.map((file) => refOfDelta(end, file)),
-    await findFiltered(
-      snapshot,
-      files.map(({ path }) => path),
-    ),
-    files,
+    async () => files,
   );
   const traceStraight = makeStraightTracer(repository, commits.toReversed());
   return diffs.map((diff): TracedDiff => {

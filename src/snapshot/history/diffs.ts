@@ -6,7 +6,7 @@ import type { ChangeRef } from '../../model/change-ref.ts';
 import { findConsecutiveRuns, getOrInsert } from '../../util/collections.ts';
 import { decodeText, splitLines } from '../../util/text.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
-import { type ChangedLines, loadChangedLines } from './cached-diffs.ts';
+import { loadChangedLines } from './cached-diffs.ts';
 
 /** The lines on both sides of a change to a file, and where they differ. */
 export interface ChangeDiff {
@@ -22,15 +22,15 @@ export interface ChangeDiff {
   removed: number[];
 }
 
-/** Returns one diff for each of the refs, in their order. `changed` is git's answer, if it has been asked already. */
+/** Returns one diff for each of the refs, in their order. `findChanged` gives git's changed lines for the refs. */
 export async function diffChanges(
   snapshot: RepoSnapshot,
   refs: readonly ChangeRef[],
   filtered: ReadonlySet<string> = new Set(),
-  changed: Promise<ChangedLines[]> | ChangedLines[] = loadChangedLines(snapshot, refs),
+  findChanged = loadChangedLines,
 ): Promise<ChangeDiff[]> {
   const names = refs.flatMap((ref) => [ref.before ?? [], ref.after ?? [], ref.otherSides ?? []].flat());
-  const [blobs, gits] = await Promise.all([readBlobs(snapshot.repository, names), changed]);
+  const [blobs, gits] = await Promise.all([readBlobs(snapshot.repository, names), findChanged(snapshot, refs)]);
   const texts = new Map<string, string[] | null>();
   const readLines = (name: string | null): string[] | null =>
     getOrInsert(texts, name ?? '', () => decodeLines(blobs.get(name ?? '')));
