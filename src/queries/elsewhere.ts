@@ -38,7 +38,7 @@ export async function findElsewhere(
 ): Promise<ChangeElsewhere[]> {
   if (edits.length === 0) return [];
   const { repository, worktrees } = snapshot;
-  const roots = unique(edits.map(({ path }) => findEnclosingRepository(path)));
+  const roots = unique(edits.map(({ path }) => path)).map((path) => findEnclosingRepository(path));
   const [stashed, found] = await Promise.all([
     listStashCommits(repository),
     Promise.all(

@@ -99,11 +99,10 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const isChosen = ({ path, oldPath }: ChangeRef): boolean => isChosenPath(path) || isChosenPath(oldPath);
   // Test files outside the chosen paths are loaded too, so that a test which was moved there does not count as deleted.
   const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
-  // The work that needs no changes is done while git is listing them.
-  const [{ scope, range, changes }, evidence, surprises] = await Promise.all([
+  // The evidence is summarized while git is listing the changes.
+  const [{ scope, range, changes }, evidence] = await Promise.all([
     selectChanges(snapshot, request.of, includes, isChosen),
     setImmediate().then(() => summarizeEvidence(snapshot)),
-    setImmediate().then(() => countSurprises && import('../activity/surprises.ts')),
   ]);
   if (range && repository.shallow)
     context.warn(
@@ -137,13 +136,13 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const sessions = rankContributors(snapshot, files.flatMap(listAgentVerdicts), { bySession: true });
   const ids = unique(sessions.flatMap(({ verdict }) => (verdict.edit && sessionOf(verdict)) ?? []));
   const isCounted = ids.length > 0 && (countSurprises === 'unmentioned' || (countSurprises && scope === 'staged'));
+  const surprises = isCounted ? await import('../activity/surprises.ts') : null;
   const tracked = new Set(
     scope === 'staged' ? changes.flatMap(({ ref }) => (ref.status === 'deleted' ? [] : ref.path)) : [],
   );
   const unseenSurprises =
-    surprises && isCounted
-      ? await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned', tracked })
-      : null;
+    surprises &&
+    (await surprises.countUnseenSurprises(snapshot, ids, { once: countSurprises === 'unmentioned', tracked }));
   const isClean = files.length === 0 && !range && !isQuick && paths.length === 0 && session === null;
   return {
     scope,
