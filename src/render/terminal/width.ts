@@ -1,15 +1,11 @@
 import { sum } from '../../util/collections.ts';
 
 /** Printable ASCII, the letters of Latin, Greek and Cyrillic, and the signs that cc-blame itself prints. */
-const ONE_COLUMN_EACH =
-  /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2193\u2212\u2500-\u259f]*$/;
-
-/**
- * Those characters, and the common ones that no neighbour joins or changes: symbols, Chinese, Japanese, Korean syllables
- * and single emoji.
- */
-const SEPARATE_CHARACTERS =
-  /^[\x20-\x7e\xa1-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u309b-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e\u{1f300}-\u{1f3fa}\u{1f400}-\u{1faff}]*$/u;
+const NARROW = String.raw`\x20-\x7e\xa1-\xac\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2193\u2212\u2500-\u259f`;
+/** Other common characters that no neighbour joins or changes: symbols, Chinese, Japanese, Korean syllables and emoji. */
+const UNJOINED = String.raw`\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u309b-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e\u{1f300}-\u{1f3fa}\u{1f400}-\u{1faff}`;
+const ONE_COLUMN_EACH = new RegExp(`^[${NARROW}]*$`);
+const SEPARATE_CHARACTERS = new RegExp(`^[${NARROW}${UNJOINED}]*$`, 'u');
 
 export function takesOneColumnEach(text: string): boolean {
   return ONE_COLUMN_EACH.test(text);
