@@ -87,12 +87,26 @@ export function filesToCompare(
   edited: readonly string[],
   isInRepository: (name: string) => boolean,
 ): (asked: string) => string[] {
-  const names = edited.filter((name) => !isStock(name) && (!NESTED.test(name) || isInRepository(name)));
-  const common = names.filter(isInRepository);
-  return (asked) =>
-    !isStock(asked) && 2 * common.length >= names.length
-      ? []
-      : [...new Set([...common.filter((name) => name === asked), ...pickSample(common), ...pickSample(names)])];
+  const own = edited.filter((name) => !isStock(name));
+  const isMostlyHere = hasHalfHere(own, isInRepository);
+  return (asked) => {
+    if (isMostlyHere && !isStock(asked)) return [];
+    const names = own.filter((name) => !NESTED.test(name) || isInRepository(name));
+    const common = names.filter(isInRepository);
+    return [...new Set([...common.filter((name) => name === asked), ...pickSample(common), ...pickSample(names)])];
+  };
+}
+
+/** Whether at least half of the names are the repository's. It stops looking as soon as that is certain. */
+function hasHalfHere(names: readonly string[], isInRepository: (name: string) => boolean): boolean {
+  let [common, mayBeMissing] = [0, names.length];
+  for (const name of names) {
+    if (common >= mayBeMissing) break;
+    const isHere = isInRepository(name);
+    if (isHere) common++;
+    if (isHere || NESTED.test(name)) mayBeMissing--;
+  }
+  return common >= mayBeMissing;
 }
 
 /**

@@ -25,7 +25,6 @@ export interface Line {
 // Classes of Unicode characters take milliseconds to compile, so they are kept for the text that needs them.
 export const NOT_ASCII = /[\x80-\uffff]/;
 const ASCII_WORD = /[a-z\d]/i;
-const WORD = /[\p{L}\p{N}]/u;
 const IMPORTS_NAMES = /^\s*(?:import|from \S+ import|use \S+::\{).*,/;
 const PROSE = /\.(md|mdx|markdown)$/i;
 
@@ -58,7 +57,7 @@ export class LineTable {
 
   #add(text: string): Line {
     const normalized = this.normalized(text);
-    const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && WORD.test(normalized));
+    const hasWords = ASCII_WORD.test(normalized) || (NOT_ASCII.test(normalized) && /[\p{L}\p{N}]/u.test(normalized));
     const key = makeLayoutKey(text, normalized, hasWords);
     const id = getOrInsert(this.#ids, key, () => this.#ids.size);
     const line: Line = {

@@ -10,10 +10,10 @@ export interface Passage {
   startsRow: boolean;
 }
 
-const SENTENCE_END = /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
+const sentenceEndPattern = (): RegExp => /(?<=[\p{L})`"'*]{2}[.!?])\s+(?=[\p{Lu}`*"(¿])|(?<=[。！？])/u;
 const HEADING = /^#{1,6} |^(?:\d+\. )?\*\*[^*]+\*\*:?$/;
 /** Matches the start of a numbered item, such as `2. Retry` or `Option 2: retry`. */
-const ITEM = /^(?:\p{L}+ )?(\d)[.):] /u;
+const itemPattern = (): RegExp => /^(?:\p{L}+ )?(\d)[.):] /u;
 const LIST_ROW = /^(?:[-*•]|\d+[.)]) | \| /;
 /** Quoted code shares many terms with an edit, but does not say why it was made. */
 const CODE_WEIGHT = 0.3;
@@ -43,12 +43,12 @@ export const indexPassages = memoizeByText((text): IndexedText => {
     if (isCode) return [{ text: line, form: 'code', startsRow: true }];
     if (HEADING.test(line)) return [{ text: stripMarkdown(line), form: 'heading', startsRow: true }];
     return line
-      .split(SENTENCE_END)
+      .split(sentenceEndPattern())
       .map((sentence, index) => ({ text: stripMarkdown(sentence), form: 'prose', startsRow: index === 0 }));
   });
   const terms = passages.map((passage) => extractTerms(passage.text));
   // When a text has several numbered lists, a number in the user's reply refers to the last list.
-  const items = new Map(passages.map(({ text }, index) => [ITEM.exec(text)?.[1], index]));
+  const items = new Map(passages.map(({ text }, index) => [itemPattern().exec(text)?.[1], index]));
   for (const [digit, index] of items) if (digit) terms[index]?.add(termOfItem(digit));
   const vocabulary: IndexedText['vocabulary'] = [];
   const indexes = new Map<string, number>();

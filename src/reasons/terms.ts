@@ -7,10 +7,11 @@ import { memoizeByText } from './memoize.ts';
  */
 export type Focus = ReadonlyMap<string, number>;
 
-const NAME = /[\p{L}\p{N}]+(?:[_-]+[\p{L}\p{N}]+)*/gu;
-const PART_BOUNDARY = /[_-]+|(?<=\p{Ll})(?=\p{Lu})/u;
+// Patterns with classes of Unicode characters are slow to make, so none is made as the program starts.
+const namePattern = (): RegExp => /[\p{L}\p{N}]+(?:[_-]+[\p{L}\p{N}]+)*/gu;
+const boundaryPattern = (): RegExp => /[_-]+|(?<=\p{Ll})(?=\p{Lu})/u;
 /** These scripts put no spaces between words, so each pair of neighbouring characters stands in for a word. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2,}/gu;
+const unspacedPattern = (): RegExp => /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2,}/gu;
 const MAY_BE_UNSPACED = /[\u0e00-\u0e7f\u2e80-\udfff]/;
 /** In most languages, the words that carry no subject are shorter than this. */
 const MIN_WORD_CHARS = 5;
@@ -29,7 +30,7 @@ export function extractTerms(text: string): Set<string> {
   const terms = new Set<string>();
   for (const name of extractNames(text)) {
     terms.add(name.toLowerCase());
-    if (PART_BOUNDARY.test(name)) for (const part of name.split(PART_BOUNDARY)) terms.add(part.toLowerCase());
+    if (boundaryPattern().test(name)) for (const part of name.split(boundaryPattern())) terms.add(part.toLowerCase());
   }
   for (const pair of extractCharacterPairs(text)) terms.add(pair);
   return terms;
@@ -64,7 +65,7 @@ export function focusOn(path: string, changed: string, lines = '', near = '', li
 
 /** Lists the terms of a name in code, each with its share of the code's weight. */
 const weighName = memoizeByText((name): { term: string; share: number }[] => {
-  const parts = name.split(PART_BOUNDARY);
+  const parts = name.split(boundaryPattern());
   if (parts.length === 1) return name.length >= MIN_WORD_CHARS ? [{ term: name.toLowerCase(), share: 1 }] : [];
   const long = parts.filter(({ length }) => length >= MIN_PART_CHARS);
   // A compound name weighs more, because nobody writes one by chance.
@@ -91,10 +92,12 @@ export function scoreRelevance(text: string, focus: Focus): number {
 }
 
 function extractNames(text: string): string[] {
-  return (MAY_BE_UNSPACED.test(text) ? text.replace(UNSPACED, ' ') : text).match(NAME) ?? [];
+  return (MAY_BE_UNSPACED.test(text) ? text.replace(unspacedPattern(), ' ') : text).match(namePattern()) ?? [];
 }
 
 function extractCharacterPairs(text: string): string[] {
   if (!MAY_BE_UNSPACED.test(text)) return [];
-  return (text.match(UNSPACED) ?? []).flatMap((run) => Array.from(run.slice(1), (_, at) => run.slice(at, at + 2)));
+  return (text.match(unspacedPattern()) ?? []).flatMap((run) =>
+    Array.from(run.slice(1), (_, at) => run.slice(at, at + 2)),
+  );
 }

@@ -57,22 +57,23 @@ export async function findForeignSessionsUnder(
   const isOpen = (session: string): boolean => !foreign.has(session) && !settled.has(session);
   // A checkout that is in use gets new edits all the time, so its sessions are listed only if one predates it.
   if (asked && made < Infinity && !sessionsAtPath(store, `${root}/${asked}`, made).some(isOpen)) return foreign;
-  const doubtful: { session: string; files: SampledFile[]; key: CacheKey }[] = [];
+  const doubtful: { session: string; files: SampledFile[]; item: string }[] = [];
+  const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root];
   const sessions = asked ? (await sessionsByName(snapshot, root)).get(asked) : await sessionsAt(snapshot, root);
   for (const { session, last, names } of sessions ?? []) {
     if (last >= made || among?.has(session) === false || !isOpen(session)) continue;
     const sample = getOrInsert(samplers(snapshot), `${session}\n${root}`, () => filesToCompare(names, isOnDisk))(asked);
     if (sample.length === 0) continue;
-    const key: CacheKey = ['checkout', 'foreign session', repositoryKey(snapshot), root, session, last, sample];
-    const compared = cache.get<ComparedFile[]>(key);
+    const item = JSON.stringify([hashOf(session), last, sample]);
+    const compared = cache.get<ComparedFile[]>(key, item);
     if (compared && !mayMatchNow(snapshot, compared)) foreign.add(session);
-    else doubtful.push({ session, key, files: sampleFiles(snapshot, root, sample, { session }) });
+    else doubtful.push({ session, item, files: sampleFiles(snapshot, root, sample, { session }) });
   }
   const own: [string, string][] = [];
-  const judging = doubtful.map(async ({ session, files, key }) => {
+  const judging = doubtful.map(async ({ session, files, item }) => {
     if (await isForeign(snapshot, files)) {
       foreign.add(session);
-      cache.put(key, noteMissingLines(snapshot, [], files));
+      cache.put(key, noteMissingLines(snapshot, [], files), item);
     } else own.push([keyOf(session, root), session]);
   });
   await Promise.all(judging);
