@@ -4,9 +4,6 @@ import { BlobReader, type FoundObject } from './blob-reader.ts';
 import type { Repository } from './repository.ts';
 import { git, isFetchingLazily, unlessCancelled } from './run.ts';
 
-/** A blob's bytes with its id. The placeholder TOO_LARGE has no id. */
-export type Blob = Buffer & { id?: string };
-
 /**
  * The readers are kept by `Repository` object. Each question has its own, so it never sees the index or the refs as an
  * earlier question did.
@@ -22,7 +19,7 @@ export async function readBlobs(
   repository: Repository,
   wanted: Iterable<string>,
   limits?: { each: number; total: number },
-): Promise<Map<string, Blob>> {
+): Promise<Map<string, Buffer>> {
   const names = unique(wanted);
   let room = limits?.total ?? Number.POSITIVE_INFINITY;
   const mayRead = (type: string, size: number): boolean => {
@@ -30,10 +27,10 @@ export async function readBlobs(
     if (fits && type === 'blob') room -= size;
     return fits;
   };
-  const blobs = new Map<string, Blob>();
+  const blobs = new Map<string, Buffer>();
   for (const [index, object] of (await readObjects(repository, names, mayRead)).entries()) {
     if (object?.type !== 'blob' || (limits && !object.bytes)) continue;
-    blobs.set(names[index] as string, object.bytes ? Object.assign(object.bytes, { id: object.id }) : TOO_LARGE);
+    blobs.set(names[index] as string, object.bytes ?? TOO_LARGE);
   }
   return blobs;
 }

@@ -9,7 +9,12 @@ import { cachedLog } from '../snapshot/history/cached-log.ts';
 import { type ChangeDiff, describeDiff, diffAddedLines, diffChanges, withoutLines } from '../snapshot/history/diffs.ts';
 import { type TracedLine, traceCommitted, traceLines, withRefs } from '../snapshot/history/line-origins.ts';
 import { makeStraightTracer } from '../snapshot/history/straight-history.ts';
-import { diffWithHead, type UncommittedDiff, type UncommittedScope } from '../snapshot/history/uncommitted.ts';
+import {
+  diffWithHead,
+  listStagedPatches,
+  type UncommittedDiff,
+  type UncommittedScope,
+} from '../snapshot/history/uncommitted.ts';
 import { findFiltered } from '../snapshot/path-traits.ts';
 import type { RepoSnapshot } from '../snapshot/snapshot.ts';
 import type { Inputs } from '../snapshot/stamps/inputs.ts';
@@ -29,10 +34,10 @@ export interface ChangeSource {
   /** Gives the same name for changes to one file under several names. The default is each change's path. */
   fileOf?: (ref: ChangeRef) => string;
   /**
-   * Avoids reading the whole texts of `changes`. 'added' reads only added lines (see `diffAddedLines`), 'numbers' lists
-   * lines without their text, and 'none' lists no lines.
+   * Avoids reading whole texts. Of `changes`, 'added' reads only added lines (see `diffAddedLines`), 'numbers' lists
+   * lines without their text, and 'none' lists no lines. Of staged files, 'changed' may read only the changed lines.
    */
-  lines?: 'added' | 'numbers' | 'none';
+  lines?: 'added' | 'numbers' | 'none' | 'changed';
   /** For one of `changes`: the indexes of further lines to list as added, such as those that blame gives to a merge. */
   alsoAdded?: (ref: ChangeRef) => Iterable<number>;
   /** Caches each file's answer under this name, and reuses it for as long as nothing new bears on it. */
@@ -50,6 +55,8 @@ export interface TracedDiff {
    * Returns the added lines that git blame traces to commits. It is set only when the diff is not simply one change.
    */
   traceOrigins?: () => Promise<TracedLine[]>;
+  /** Is set when the diff is only enough for a recorded answer, and returns one that can be judged. */
+  readWhole?: () => Promise<TracedDiff>;
 }
 
 /** Lists the diffs of a source in its order. All of its `changes` have to be to files that git knows. */
@@ -57,16 +64,25 @@ export async function listDiffs(snapshot: RepoSnapshot, source: ChangeSource): P
   const { changes = [], uncommitted, range, includes = () => true, alsoAdded } = source;
   const [separate, pending, net] = await Promise.all([
     diffEach(snapshot, changes, source.lines),
-    uncommitted ? diffWithHead(snapshot, uncommitted) : [],
+    uncommitted ? diffPending(snapshot, uncommitted, source.lines) : [],
     range ? traceRange(snapshot, range, includes) : [],
   ]);
   const own = separate.map((diff) => asOneStep(diff, diff.ref));
   if (alsoAdded) for (const diff of separate) diff.added = unique([...diff.added, ...alsoAdded(diff.ref)]);
-  return [
-    ...own,
-    ...pending.filter(({ ref }) => includes(ref)).map((diff) => traceUncommitted(snapshot, diff)),
-    ...net,
-  ];
+  return [...own, ...pending.filter(({ diff }) => includes(diff.ref)), ...net];
+}
+
+async function diffPending(
+  snapshot: RepoSnapshot,
+  scope: UncommittedScope,
+  lines: ChangeSource['lines'],
+): Promise<TracedDiff[]> {
+  const trace = (diff: UncommittedDiff): TracedDiff => traceUncommitted(snapshot, diff);
+  if (lines !== 'changed' || scope.kind !== 'index') return (await diffWithHead(snapshot, scope)).map(trace);
+  return (await listStagedPatches(snapshot, scope)).map(({ readWhole, ...diff }) => ({
+    ...asOneStep(diff, diff.ref),
+    readWhole: () => readWhole().then(trace),
+  }));
 }
 
 async function diffEach(

@@ -48,18 +48,16 @@ async function loadInGit(snapshot: RepoSnapshot, source: ChangeSource): Promise<
   const open = files.filter((_, index) => !recorded[index]).map((file) => ({ ...file, inputs: noInputs() }));
   if (open.length) {
     // A repeated question loads none of the code that attributes.
-    const { judgeChanges } = await import('./judge-changes.ts');
+    const [wholes, { judgeChanges }] = await Promise.all([
+      Promise.all(open.map(({ diffs }) => Promise.all(diffs.map((diff) => diff.readWhole?.() ?? diff)))),
+      import('./judge-changes.ts'),
+    ]);
     const inputs = place || source.inputs ? open.map((file) => file.inputs) : undefined;
-    const judged = await judgeChanges(
-      snapshot,
-      tips,
-      open.map(({ diffs }) => diffs),
-      inputs,
-    );
+    const judged = await judgeChanges(snapshot, tips, wholes, inputs);
     const saving = open.map(async (file, index) => {
       const changes = judged[index] ?? [];
       answer(file.diffs, changes, file.inputs);
-      if (place) await writeChangeRecord(snapshot, place, file, changes);
+      if (place) await writeChangeRecord(snapshot, place, { ...file, diffs: wholes[index] ?? [] }, changes);
     });
     await Promise.all(saving);
   }

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { userGate } from '../gate/gate.ts';
 import { resolveCommit } from '../git/repository.ts';
 import { readStage } from '../git/stages.ts';
-import { readStagedTimes } from '../git/working-tree/files.ts';
+import { readIndexEntries } from '../git/working-tree/files.ts';
 import type { EditRow } from '../model/edit.ts';
 import type { BlamedLine, Person } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
@@ -91,7 +91,7 @@ async function chooseVersion({ repository }: Snapshot, target: Target, request: 
   if (request.stage === undefined || !repository) return target;
   const { bytes, revision } = await readStage(repository, target.path, request.stage);
   if (revision) return { ...target, bytes, modified: null, commit: await resolveCommit(repository, revision) };
-  const modified = (await readStagedTimes(repository, [target.path])).get(target.path) ?? target.modified;
+  const modified = (await readIndexEntries(repository, [target.path])).get(target.path)?.modified ?? target.modified;
   return { ...target, bytes, modified, commit: null, isUnsaved: true, isStaged: true };
 }
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { CacheKey } from '../cache/cache.ts';
-import { readBlobs } from '../git/blobs.ts';
 import type { GitConfig } from '../git/repository.ts';
 import { checkAttributes, listAttributeNames, listOuterAttributeFiles } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
 import { stampOf } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
+import { findIndexEntries } from './index-entries.ts';
 import { isInRepository, perSnapshot, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
 /** What a file's name and its git attributes say of it. */
@@ -34,16 +34,17 @@ const LOCK_FILE =
 const lookups = perSnapshot<Map<string, Promise<Map<string, Attributes>>>, Snapshot>(() => new Map());
 
 /**
- * Looks up the traits of the paths. Git is not asked about paths that it was asked about before.
+ * Looks up the traits of the paths. Git is not asked about paths that it was asked about before. `readsIndex` says that
+ * the caller has just called `findIndexEntries`, so that caching what the index holds would save nothing.
  */
 export async function loadTraits(
   snapshot: Snapshot,
   paths: readonly string[],
-  { isCached = true } = {},
+  { readsIndex = false } = {},
 ): Promise<(path: string) => PathTraits> {
   const known = lookups(snapshot);
   const fresh = unique(paths).filter((file) => !known.has(file));
-  const lookup = lookUp(snapshot, fresh, isCached);
+  const lookup = lookUp(snapshot, fresh, readsIndex);
   for (const file of fresh) known.set(file, lookup);
   const answers = await Promise.all(unique(paths.map((file) => known.get(file))));
   return (file) => traitsFrom(snapshot.config, file, answers.find((answer) => answer?.has(file))?.get(file) ?? {});
@@ -56,13 +57,13 @@ export async function findFiltered(snapshot: Snapshot, paths: readonly string[])
   return new Set(paths.filter((file) => traits(file).filtered));
 }
 
-async function lookUp(snapshot: Snapshot, paths: string[], isCached: boolean): Promise<Map<string, Attributes>> {
+async function lookUp(snapshot: Snapshot, paths: string[], readsIndex: boolean): Promise<Map<string, Attributes>> {
   const inside = paths.filter((file) => !path.isAbsolute(file));
   if (inside.length === 0 || !isInRepository(snapshot)) return new Map();
   const { repository, config, environment, cache } = snapshot;
-  const outer = isCached && listOuterAttributeFiles(repository, config, environment);
+  const outer = listOuterAttributeFiles(repository, config, environment);
   if (!outer) return checkAttributes(repository, inside, NAMES);
-  const states = await describeAttributeFiles(snapshot, unique(inside.flatMap(listAttributeNames)));
+  const states = await describeAttributeFiles(snapshot, unique(inside.flatMap(listAttributeNames)), readsIndex);
   const describe = (file: string): string => `${hashOf(listAttributeNames(file).map(states).join())} ${file}`;
   const files = new Map(inside.map((file) => [describe(file), file]));
   const key: CacheKey = ['query', 'attributes', repository.root, outer, outer.map((file) => stampOf(file))];
@@ -76,25 +77,23 @@ async function lookUp(snapshot: Snapshot, paths: string[], isCached: boolean): P
 
 /**
  * Describes the state of each `.gitattributes`. The index stands in for one that the working tree lacks. It changes
- * with every commit, and then the process that reads all blobs tells whether those entries did.
+ * with every commit, and then git is asked whether those entries did.
  */
 async function describeAttributeFiles(
-  { repository, environment, cache }: RepoSnapshot,
+  snapshot: RepoSnapshot,
   names: string[],
+  readsIndex: boolean,
 ): Promise<(name: string) => string> {
+  const { repository, environment, cache } = snapshot;
   const { root, gitFolder } = repository;
   const index = path.resolve(root, environment.variables.GIT_INDEX_FILE ?? `${gitFolder}/index`);
-  const staged = await cache.throughAll(
-    ['query', 'staged attributes', index, stampOf(index)],
-    names,
-    async (missing) => {
-      const blobs = await readBlobs(
-        repository,
-        missing.map((name) => `:0:${name}`),
-      );
-      return missing.map((name) => blobs.get(`:0:${name}`)?.id ?? '');
-    },
-  );
+  const read = async (wanted: string[]): Promise<string[]> => {
+    const entries = await findIndexEntries(snapshot, wanted);
+    return wanted.map((name) => entries.get(name)?.blob ?? '');
+  };
+  const staged = readsIndex
+    ? new Map((await read(names)).map((blob, at) => [names[at], blob]))
+    : await cache.throughAll(['query', 'staged attributes', index, stampOf(index)], names, read);
   const states = new Map(names.map((name) => [name, `${stampOf(`${root}/${name}`)} ${staged.get(name)}`]));
   return (name) => states.get(name) ?? '';
 }

@@ -118,7 +118,39 @@ test.skipIf(onWindows)('the hook starts few git processes, and fewer once it is 
   // One process finds the new commit and reads it.
   expect(unprepared.filter((name) => name === 'rev-list' || name === 'log')).toEqual(['log']);
   expect(unprepared.length).toBeLessThanOrEqual(16);
-  expect(prepared.length).toBeLessThanOrEqual(8);
+  expect(prepared.sort()).toEqual(['config', 'diff-index', 'ls-files', 'rev-parse']);
+});
+
+test('the hook says the same from its records as from whole files, whatever kind of file is staged', () => {
+  const [kept, dropped] = ["test('zählt — alles', () => {});", "test('größe', () => {});"];
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const repo = new World().repository({
+    'cart.js': lines(START),
+    'cart.test.js': lines(kept, dropped, '--- a/cart.js'),
+    'old.js': lines(REFUND),
+    'windows.js': `${START}\r\n`,
+    'wide.txt': utf16(lines(START)),
+  });
+  const session = repo.claude().write('cart.js', lines(START, TOTAL, REFUND, `${TOTAL} // again`));
+  session.write('cart.test.js', lines('// Nothing is left.')).write('sum.test.js', lines(kept));
+  session.write('windows.js', `${START}\r\n${TOTAL}\r\n`);
+  repo.write('wide.txt', utf16(lines(START, TOTAL)));
+  repo.write('logo.png', Buffer.from([0, 1, 2]));
+  repo.git('mv', 'old.js', 'new.js');
+  repo.text('archive', '--prepare');
+  // This file's record is out of date, so the answer has to join recorded files with one that is read whole.
+  repo.write('sum.test.js', lines(kept, '// Moved here.'));
+  repo.git('add', '-A');
+  const [prepared, repeated] = [repo.text('report', '--hook'), repo.text('report', '--hook')];
+  fs.rmSync(`${repo.world.storeFolder}/cache.db`);
+  expect([prepared, repeated]).toEqual(Array(2).fill(repo.text('report', '--hook')));
+  // Only the text of its removed lines shows that a test was deleted, which puts that file first.
+  expect(prepared.match(/^ {4}\S+/gm).map((row) => row.trim())).toEqual([
+    'cart.test.js',
+    'cart.js',
+    'sum.test.js',
+    'windows.js',
+  ]);
 });
 
 test('init starts the first preparation when there is much to prepare', async () => {

@@ -8,7 +8,7 @@ import { diffRange, diffUncommitted, readPatches } from '../../src/git/changes/d
 import { readCommits } from '../../src/git/log.ts';
 import { listRemote } from '../../src/git/remote/remotes.ts';
 import { findRepository, readConfig } from '../../src/git/repository.ts';
-import { listTree, listWorkingFiles, readStagedTimes } from '../../src/git/working-tree/files.ts';
+import { listTree, listWorkingFiles, readIndexEntries } from '../../src/git/working-tree/files.ts';
 import { readCommitted, readStatus } from '../../src/recorder/git.ts';
 import { seeded, textOf } from '../support/fuzz.mjs';
 import { onWindows } from '../support/platform.mjs';
@@ -68,7 +68,7 @@ test.skipIf(onWindows)("git's accounts of any names, lines and subjects read bac
     expect((await listWorkingFiles(repository, [target])).get(target)).toBe('untracked');
     repo.git('add', '-A');
     const staged = await diffUncommitted(repository, 'index');
-    expect([...(await readStagedTimes(repository, [edited, target])).keys()].sort()).toEqual([edited, target].sort());
+    expect([...(await readIndexEntries(repository, [edited, target])).keys()].sort()).toEqual([edited, target].sort());
     repo.git('commit', '-q', '--allow-empty-message', '-m', subject);
     const end = repo.git('rev-parse', 'HEAD');
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openEngine } from '../../src/engine/index.ts';
-import { readStagedTimes } from '../../src/git/working-tree/files.ts';
+import { readIndexEntries } from '../../src/git/working-tree/files.ts';
 import { USER } from '../../src/model/reader.ts';
 import { moveFromAppData } from '../../src/store/former-folder.ts';
 import { stateFolderOf } from '../../src/util/environment.ts';
@@ -41,7 +41,8 @@ test('the times in git’s index can be read, though git promises no format for 
   for (const file of ['a.js', 'b c.js']) repo.write(file, lines('two'));
   repo.git('add', '-A');
   const saved = ['a.js', 'b c.js'].map((file) => [file, fs.statSync(repo.path(file)).mtimeMs]);
-  expect([...(await readStagedTimes(repo, ['a.js', 'b c.js']))]).toEqual(saved);
+  const entries = await readIndexEntries(repo, ['a.js', 'b c.js']);
+  expect([...entries].map(([file, { modified }]) => [file, modified])).toEqual(saved);
 });
 
 test('where the SQLite binding cannot load, a command says what it needs, and the hooks can still be removed', () => {

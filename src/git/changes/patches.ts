@@ -15,15 +15,16 @@ export interface Patch {
   newBlob: string | null;
   /** Null for a file that git takes to be binary. */
   ranges: DiffRange[] | null;
-  /** The added lines, after git's filters and its conversion of line endings. Each character is a byte. */
+  /** The changed lines, after git's filters and its conversion of line endings. Each character is a byte. */
   added: string[];
+  removed: string[];
 }
 
 export const PATCH_FORMAT = ['-M', '--patch', '-U0', '--full-index', '--no-ext-diff', '--no-textconv'];
 /** With this setting git calls a larger file binary, instead of printing its lines. */
 export const SMALL_FILES_ONLY = [`core.bigFileThreshold=${MAX_TEXT_BYTES}`];
 
-const ROW = /(?:^|\n)(diff --git |rename to |index |Binary files |@@ |\+)([^\n]*)/g;
+const ROW = /(?:^|\n)(diff --git |rename to |index |Binary files |@@ |[-+])([^\n]*)/g;
 
 /** Reads the output of a command that was given PATCH_FORMAT. */
 export function parsePatches(output: Buffer): Patch[] {
@@ -33,7 +34,7 @@ export function parsePatches(output: Buffer): Patch[] {
     if (kind === 'diff --git ') {
       // Unless the file was renamed, the header's two names are the same length.
       const path = unquotePath(rest.slice((rest.length + 1) / 2)).slice(2);
-      patches.push({ path, oldBlob: null, newBlob: null, ranges: [], added: [] });
+      patches.push({ path, oldBlob: null, newBlob: null, ranges: [], added: [], removed: [] });
     } else if (kind === 'rename to ') patch.path = unquotePath(rest);
     else if (kind === 'index ') {
       const [oldBlob = null, newBlob = null] = rest.split(/\.\.| /).map((id) => (/^0+$/.test(id) ? null : id));
@@ -43,8 +44,8 @@ export function parsePatches(output: Buffer): Patch[] {
       const [old = '', now = ''] = rest.split(' ', 2);
       patch.ranges?.push([...parseSide(old), ...parseSide(now)]);
     }
-    // Before the first hunk, a row that starts with a plus names the file.
-    else if (patch.ranges?.length) patch.added.push(rest);
+    // Before the first hunk, a row that starts with a plus or a minus names the file.
+    else if (patch.ranges?.length) patch[kind === '+' ? 'added' : 'removed'].push(rest);
   }
   return patches;
 }

@@ -33,15 +33,23 @@ export async function listDeleted({ root, head }: Repository): Promise<string[]>
   return head ? splitAtNul(await git(root, ['diff-index', '-z', '--name-only', '--diff-filter=D', head, '--'])) : [];
 }
 
-/** The modification time that each file had when it was staged, where git kept it. */
-export async function readStagedTimes({ root }: Repository, paths: string[]): Promise<Map<string, number>> {
-  const output = (await git(root, ['ls-files', '-z', '--debug', ...limitTo(paths)])).toString();
-  const records = output.matchAll(/([^\0]+)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n(?: {2}.*\n){3}/gy);
-  return new Map(
-    [...records].flatMap(([, path = '', seconds, nanos]) =>
-      seconds === '0' ? [] : [[path, Number(seconds) * 1000 + Number(nanos) / 1e6]],
-    ),
-  );
+export interface IndexEntry {
+  blob: string;
+  /** The modification time that the file had when it was staged, if git kept it. */
+  modified: number | null;
+}
+
+const INDEX_ENTRY = /\d+ (\w+) (\d)\t([^\0]+)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n(?: {2}.*\n){3}/gy;
+
+/** Reads what the index holds at these paths. A file with a conflict is left out. */
+export async function readIndexEntries({ root }: Repository, paths: string[]): Promise<Map<string, IndexEntry>> {
+  const output = (await git(root, ['ls-files', '-z', '--stage', '--debug', ...limitTo(paths)])).toString();
+  const entries = new Map<string, IndexEntry>();
+  for (const [, blob = '', stage, path = '', seconds, nanos] of output.matchAll(INDEX_ENTRY)) {
+    const modified = seconds === '0' ? null : Number(seconds) * 1000 + Number(nanos) / 1e6;
+    if (stage === '0') entries.set(path, { blob, modified });
+  }
+  return entries;
 }
 
 /** The commits being merged into HEAD, while a merge waits to be committed. */

@@ -32,7 +32,7 @@ export interface ReportRequest extends Request, Selection {
    * mentioned yet. `if-staged` counts the unseen ones, but only in a report on staged changes.
    */
   countSurprises?: 'unmentioned' | 'if-staged';
-  /** Skips the slow lookups, such as who wrote the lines that an agent removed. */
+  /** Skips the slow lookups, such as who wrote the lines that an agent removed. It cannot go with `withPatch`. */
   isQuick?: boolean;
   withPatch?: boolean;
 }
@@ -101,7 +101,7 @@ export async function report(context: Context, request: ReportRequest): Promise<
   const includes = (ref: ChangeRef): boolean => isChosen(ref) || isTestFile(ref.path);
   // The evidence is summarized while git is listing the changes.
   const [{ scope, range, changes }, evidence] = await Promise.all([
-    selectChanges(snapshot, request.of, includes, isChosen),
+    selectChanges(snapshot, request, includes, isChosen),
     setImmediate().then(() => summarizeEvidence(snapshot)),
   ]);
   if (range && repository.shallow)
@@ -185,7 +185,7 @@ function describePatch(
 
 async function selectChanges(
   snapshot: RepoSnapshot,
-  of: ReportRequest['of'],
+  { of, isQuick }: Pick<ReportRequest, 'of' | 'isQuick'>,
   includes: (ref: ChangeRef) => boolean,
   isChosen: (ref: ChangeRef) => boolean,
 ): Promise<Omit<Report, 'files'> & { changes: BlamedChange[] }> {
@@ -196,10 +196,11 @@ async function selectChanges(
   if (snapshot.repository.bare)
     throw new UserError('there is no working tree here', 'Name a range, such as `cc-blame report main..topic`.');
   const kind = of === 'worktree' ? of : 'index';
-  const changes = await loadChanges(snapshot, { uncommitted: { kind }, includes, record: kind });
+  const lines = isQuick ? 'changed' : undefined;
+  const changes = await loadChanges(snapshot, { uncommitted: { kind }, includes, lines, record: kind });
   return of || changes.some(({ ref }) => isChosen(ref))
     ? { scope: of ?? 'staged', range: null, changes }
-    : selectChanges(snapshot, 'worktree', includes, isChosen);
+    : selectChanges(snapshot, { of: 'worktree' }, includes, isChosen);
 }
 
 function describeFile(change: BlamedChange, { generated, filtered }: PathTraits): ReportedFile {

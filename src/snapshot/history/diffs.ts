@@ -1,6 +1,7 @@
 import { type DiffRange, findDiffRanges, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { readPatches } from '../../git/changes/diff.ts';
+import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { findConsecutiveRuns, getOrInsert } from '../../util/collections.ts';
@@ -54,11 +55,18 @@ export async function diffChanges(
 
 /** Reads no file whole, so `after` has only the added lines, in which each character is a byte. A merge adds none. */
 export async function diffAddedLines(repository: Repository, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
-  return (await readPatches(repository, refs)).map((patch, at) => {
-    const diff = describeDiff(refs[at] as ChangeRef, [], [], patch?.ranges ?? []);
-    for (const [row, index] of diff.added.entries()) diff.after[index] = patch?.added[row] ?? '';
-    return { ...diff, removed: [] };
-  });
+  return (await readPatches(repository, refs)).map((patch, at) => ({
+    ...describePatch(refs[at] as ChangeRef, patch),
+    removed: [],
+  }));
+}
+
+/** Describes a change by its patch alone, so `before` and `after` have only the changed lines. */
+export function describePatch(ref: ChangeRef, patch: Patch | undefined, decode = (row: string) => row): ChangeDiff {
+  const diff = describeDiff(ref, [], [], patch?.ranges ?? []);
+  for (const [row, index] of diff.removed.entries()) diff.before[index] = decode(patch?.removed[row] ?? '');
+  for (const [row, index] of diff.added.entries()) diff.after[index] = decode(patch?.added[row] ?? '');
+  return diff;
 }
 
 export function withoutLines(ref: ChangeRef, binary = false): ChangeDiff {

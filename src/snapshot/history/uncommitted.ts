@@ -1,14 +1,16 @@
 import { findFormerName } from '../../attribution/similarity.ts';
+import { NOT_ASCII } from '../../diff/line-table.ts';
 import { blobIdOf, readBlobs } from '../../git/blobs.ts';
 import { diffUncommitted, type FileDiff } from '../../git/changes/diff.ts';
-import { listWorkingFiles, readStagedTimes } from '../../git/working-tree/files.ts';
-import { type Uncommitted, uncommittedRef } from '../../model/change-ref.ts';
+import { type IndexEntry, listWorkingFiles } from '../../git/working-tree/files.ts';
+import { type ChangeRef, type Uncommitted, uncommittedRef } from '../../model/change-ref.ts';
 import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
-import { findFiltered } from '../path-traits.ts';
+import { findIndexEntries } from '../index-entries.ts';
+import { loadTraits, type PathTraits } from '../path-traits.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
-import { type ChangeDiff, compareLines, decodeLines, withoutLines } from './diffs.ts';
+import { type ChangeDiff, compareLines, decodeLines, describePatch, withoutLines } from './diffs.ts';
 import { deletedTexts } from './line-origins.ts';
 
 /** What is staged, or all that differs from HEAD on disk, untracked files included. */
@@ -25,13 +27,41 @@ export interface UncommittedDiff extends ChangeDiff {
   bytes: Buffer | null;
 }
 
+/** A staged change as git's patch shows it, with only the changed lines and without the text of its `ref`. */
+export interface StagedPatch extends ChangeDiff {
+  readWhole: () => Promise<UncommittedDiff>;
+}
+
 type Pending = Pick<FileDiff, 'status' | 'path' | 'oldPath' | 'oldBlob' | 'newBlob' | 'patch'>;
 
+interface Details {
+  /** What the index holds, if the changes are staged. */
+  entries: Map<string, IndexEntry> | null;
+  traits: (path: string) => PathTraits;
+}
+
 /** Lists each change from HEAD, with the text that git would commit. */
-export async function diffWithHead(
-  snapshot: RepoSnapshot,
-  { kind, paths = [''], asIfStaged = false }: UncommittedScope,
-): Promise<UncommittedDiff[]> {
+export async function diffWithHead(snapshot: RepoSnapshot, scope: UncommittedScope): Promise<UncommittedDiff[]> {
+  const files = await listPending(snapshot, scope);
+  return readDiffs(snapshot, scope, files, loadDetails(snapshot, scope, files));
+}
+
+/** Lists the staged changes without reading any file whole, which is all that a recorded answer needs. */
+export async function listStagedPatches(snapshot: RepoSnapshot, scope: UncommittedScope): Promise<StagedPatch[]> {
+  const files = await listPending(snapshot, scope);
+  const details = await loadDetails(snapshot, scope, files);
+  const decode = (row: string): string => (NOT_ASCII.test(row) && decodeText(Buffer.from(row, 'latin1'))) || row;
+  return files.map((file) => {
+    const uncommitted = { kind: scope.kind, text: null, blob: file.newBlob, modified: timeOf(snapshot, file, details) };
+    return {
+      ...describePatch(refOf(file, uncommitted), file.patch, decode),
+      binary: !file.patch?.ranges,
+      readWhole: async () => (await readDiffs(snapshot, scope, [file], details))[0] as UncommittedDiff,
+    };
+  });
+}
+
+async function listPending(snapshot: RepoSnapshot, { kind, paths = [''] }: UncommittedScope): Promise<Pending[]> {
   const { repository } = snapshot;
   const isStaged = kind === 'index';
   const [diffs, untracked] = await Promise.all([
@@ -40,39 +70,63 @@ export async function diffWithHead(
   ]);
   const isWanted = (name: string): boolean => paths.some((path) => !path || pathWithin(path, name) !== null);
   const tracked = diffs.filter((diff) => isWanted(diff.path) && !(isStaged ? diff.isUnmerged : diff.isOnlyTouched));
-  const files = isStaged ? tracked : await withUntracked(snapshot, tracked, untracked.filter(isWanted));
-  if (files.length === 0) return [];
+  return isStaged ? tracked : withUntracked(snapshot, tracked, untracked.filter(isWanted));
+}
+
+/** The attributes and the staged times both need the index, so asking for them together saves a process. */
+async function loadDetails(snapshot: RepoSnapshot, { kind }: UncommittedScope, files: Pending[]): Promise<Details> {
   const names = files.map(({ path }) => path);
-  const [blobs, times, filtered] = await Promise.all([
-    readBlobs(
-      repository,
-      files.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], (isStaged && newBlob) || []].flat()),
-    ),
-    isStaged ? readStagedTimes(repository, names) : null,
-    findFiltered(snapshot, names),
+  const readsIndex = kind === 'index' && names.length > 0;
+  const [entries, traits] = await Promise.all([
+    readsIndex ? findIndexEntries(snapshot, names) : null,
+    loadTraits(snapshot, names, { readsIndex }),
   ]);
-  return files.map(({ status, path, oldPath, oldBlob, newBlob, patch }) => {
-    const [file, old] = [`${repository.root}/${path}`, blobs.get(oldBlob ?? '')];
-    const read = (): Buffer | undefined => (isStaged ? blobs.get(newBlob ?? '') : readWorkingFile(file)?.bytes);
+  return { entries, traits };
+}
+
+async function readDiffs(
+  snapshot: RepoSnapshot,
+  { kind, asIfStaged = false }: UncommittedScope,
+  files: Pending[],
+  loading: Details | Promise<Details>,
+): Promise<UncommittedDiff[]> {
+  const { repository } = snapshot;
+  const isStaged = kind === 'index';
+  const names = files.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], (isStaged && newBlob) || []].flat());
+  const [blobs, details] = await Promise.all([readBlobs(repository, names), loading]);
+  return files.map((file) => {
+    const { status, path, oldBlob, newBlob, patch } = file;
+    const old = blobs.get(oldBlob ?? '');
+    const read = (): Buffer | undefined =>
+      isStaged ? blobs.get(newBlob ?? '') : readWorkingFile(`${repository.root}/${path}`)?.bytes;
     // A submodule has no bytes, and counts as binary.
     const bytes = status === 'deleted' ? null : (read() ?? TOO_LARGE);
     const isConverted = !isStaged && bytes && patch?.ranges && blobIdOf(repository, bytes) !== patch.newBlob;
-    const committed = filtered.has(path)
+    const committed = details.traits(path).filtered
       ? TOO_LARGE
       : isConverted && bytes !== TOO_LARGE
         ? applyPatch(old, patch)
         : bytes;
     const text = committed && decodeText(committed);
-    const modified = bytes && (times?.get(path) ?? statIfThere(file)?.mtimeMs ?? null);
-    const uncommitted: Uncommitted = { kind, text: bytes && (text ?? ''), modified };
+    const uncommitted: Uncommitted = { kind, text: bytes && (text ?? ''), modified: timeOf(snapshot, file, details) };
     if (isStaged) uncommitted.blob = newBlob;
     if (asIfStaged)
       Object.assign(uncommitted, { kind: 'index', blob: bytes && (patch?.newBlob ?? blobIdOf(repository, bytes)) });
-    const ref = { ...uncommittedRef(path, oldBlob, uncommitted), oldPath, status };
+    const ref = refOf(file, uncommitted);
     const before = decodeLines(old);
     if (committed ? text === null : !old || !before) return { ...withoutLines(ref, true), bytes };
     return { ...compareLines(ref, before ?? [], splitLines(text ?? ''), patch?.ranges), bytes };
   });
+}
+
+function refOf({ status, path, oldPath, oldBlob }: Pending, uncommitted: Uncommitted): ChangeRef {
+  return { ...uncommittedRef(path, oldBlob, uncommitted), oldPath, status };
+}
+
+/** Returns when the text of a change was saved, or null for a deleted file. */
+function timeOf({ repository }: RepoSnapshot, { status, path }: Pending, { entries }: Details): number | null {
+  if (status === 'deleted') return null;
+  return entries?.get(path)?.modified ?? statIfThere(`${repository.root}/${path}`)?.mtimeMs ?? null;
 }
 
 /** Git's patch shows a file after its filters and its conversion of line endings, so applying it needs no rule for those. */
