@@ -4,7 +4,9 @@ import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD, PIPELINE_BUILD } from '../util/build.ts';
+import { sum } from '../util/collections.ts';
 import { longHashOf } from '../util/hash.ts';
+import { packText, unpackText } from '../util/packed-text.ts';
 
 const CACHE_FILE = 'cache.db';
 const MAX_CACHE_BYTES = 64 * 2 ** 20;
@@ -14,11 +16,15 @@ const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
 /** A question that is stopped, as by a hook's time limit, leaves the next one less to do. */
 const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
+const MIN_COMPRESSED_CHARS = 20_000;
+/** Values are compressed only when this much is saved at once, so that a quick question does not wait for that. */
+const MIN_BULK_CHARS = 1_000_000;
 /** Setting `auto_vacuum` is a write even when it changes nothing, so only a new file gets these statements. */
 const SCHEMA = `
   PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL;
   CREATE TABLE IF NOT EXISTS cache.entries (key TEXT PRIMARY KEY, kind TEXT, last_used INTEGER, value TEXT)`;
-const SELECT_ALL = `SELECT group_concat(coalesce(entries.value, 'null')) AS list, min(last_used) AS last_used
+const SELECT_ALL = `SELECT group_concat(coalesce(entries.value, 'null')) AS list, min(last_used) AS last_used,
+  max(typeof(entries.value) = 'blob') AS has_compressed
   FROM json_each(?) wanted LEFT JOIN entries ON entries.key = ? || wanted.value`;
 const EVICT = `DELETE FROM entries WHERE rowid IN (
   SELECT id FROM (SELECT rowid AS id, sum(octet_length(value) + 200) OVER (ORDER BY last_used DESC, rowid DESC) AS bytes
@@ -59,8 +65,10 @@ export class Cache {
       if (unsaved) return JSON.parse(unsaved.json);
       this.#select ??= database.prepare('SELECT value, last_used FROM entries WHERE key = ?');
       const [row] = this.#select.all(hash);
-      if (row?.last_used < Date.now() - TOUCH_INTERVAL_MS) this.#unsaved.set(hash, { kind: key[0], json: row.value });
-      return row && JSON.parse(row.value);
+      if (!row) return undefined;
+      const json = unpackText(row.value);
+      if (row.last_used < Date.now() - TOUCH_INTERVAL_MS) this.#unsaved.set(hash, { kind: key[0], json });
+      return JSON.parse(json);
     });
   }
 
@@ -69,7 +77,9 @@ export class Cache {
     const values = this.#attempt((database): (Value | null | undefined)[] => {
       const [row] = database.prepare(SELECT_ALL).all(JSON.stringify(items), this.#hashOf(key));
       const needsTouch = (row.last_used ?? Infinity) < Date.now() - TOUCH_INTERVAL_MS;
-      return needsTouch ? items.map((item) => this.get<Value>(key, item)) : JSON.parse(`[${row.list ?? ''}]`);
+      return needsTouch || row.has_compressed
+        ? items.map((item) => this.get<Value>(key, item))
+        : JSON.parse(`[${row.list ?? ''}]`);
     });
     return values?.filter((value) => value !== null && value !== undefined) ?? [];
   }
@@ -112,7 +122,9 @@ export class Cache {
     this.#attempt((database) => {
       database.exec('BEGIN IMMEDIATE');
       const insert = database.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)');
-      for (const [hash, { kind, json }] of this.#unsaved) insert.run(hash, kind, Date.now(), json);
+      const isBulk = sum([...this.#unsaved.values()], ({ json }) => json.length) >= MIN_BULK_CHARS;
+      for (const [hash, { kind, json }] of this.#unsaved)
+        insert.run(hash, kind, Date.now(), isBulk ? packText(json, MIN_COMPRESSED_CHARS) : json);
       const pragma = (name: string): number => database.prepare(`PRAGMA cache.${name}`).all()[0][name];
       if (pragma('page_count') * pragma('page_size') > this.#maxBytes) database.prepare(EVICT).run(this.#maxBytes / 2);
       database.exec('COMMIT');

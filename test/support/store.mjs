@@ -7,6 +7,7 @@ import { editsOfEvent } from '../../src/store/edits.ts';
 import { findEvents } from '../../src/store/events.ts';
 import { openStore } from '../../src/store/open.ts';
 import { environmentOf } from '../../src/util/environment.ts';
+import { unpackText } from '../../src/util/packed-text.ts';
 
 export const environmentIn = (world) => environmentOf(world.env, world.home);
 
@@ -39,7 +40,7 @@ export function cachedResults(world, kind) {
   try {
     if (listTables(database).length === 0) return [];
     const rows = database.prepare('SELECT key, value FROM entries WHERE kind = ? ORDER BY key').all(kind);
-    return rows.map((row) => ({ ...row }));
+    return rows.map((row) => ({ key: row.key, value: unpackText(row.value) }));
   } finally {
     database.close();
   }
