@@ -18,7 +18,7 @@ export type { BlameResult } from '../queries/blame.ts';
 export type { TracedCommit, TracedFile } from '../queries/commits.ts';
 export type { Request } from '../queries/context.ts';
 export type { Diagnosis } from '../queries/doctor.ts';
-export type { EditEvidence } from '../queries/edit-evidence.ts';
+export type { CallWords, EditEvidence } from '../queries/edit-evidence.ts';
 export type { EvidenceSummary } from '../queries/evidence.ts';
 export type { ChangeEntry, EditEntry, History } from '../queries/history.ts';
 export type { ExplainedPageFile, PageResult } from '../queries/html-page.ts';

@@ -3,25 +3,27 @@ import { agentById } from '../model/agent.ts';
 import { unmarkId } from '../model/checkpoint.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
-import { eventById } from '../store/events.ts';
+import { commandOf, eventById } from '../store/events.ts';
 import { findSubagentChain, readsBefore, sessionById, startFolder } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
-import { readTitle, type Words } from './reasons.ts';
+import { readTask, readTitle, type Words } from './reasons.ts';
 
-/** What is known about the call behind a verdict. */
-export interface EditEvidence {
+/** The words that describe the call behind a verdict. */
+export interface CallWords {
   /** What the subagent was told to do, in short. */
   task: string | null;
+  /** The session's title. */
+  title: string | null;
+  command: string | null;
+}
+
+/** What is known about the call behind a verdict. */
+export interface EditEvidence extends CallWords {
   /** The subagents above the one that made the edit, the nearest first. */
   parents: Subagent[];
-  title: string | null;
   permissionMode: string | null;
-  command: string | null;
-  /**
-   * The absolute paths that the edit's turn read before the edit, in order. Null when the source does not record reads,
-   * or when `withReads` was false.
-   */
+  /** The absolute paths that the edit's turn read before the edit, in order. Null when the source records no reads. */
   reads: string[] | null;
   /** The other paths that the session had read by then. */
   earlierReads: string[];
@@ -31,30 +33,33 @@ export interface EditEvidence {
   resume: { command: string; session: string; folder: string | null } | null;
 }
 
+export function readCallWords(words: Words, edit: Edit): CallWords {
+  const command = words.gate.mayQuote(edit.event) ? commandOf(words.store, edit.event) : null;
+  return { task: readTask(words, edit), title: readTitle(words, edit), command };
+}
+
 /**
  * Gathers what the store knows about an edit's call. `checkouts` are the roots of the repository's present and past
  * working trees.
  */
-export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[], withReads = true): EditEvidence {
-  const { store, gate } = words;
+export function describeEdit(words: Words, edit: Edit, checkouts: readonly string[]): EditEvidence {
+  const { store } = words;
   const agent = agentById(edit.agent);
   const event = eventById(store, edit.event);
   const session = edit.session ? sessionById(store, edit.session) : undefined;
-  const [subagent, ...parents] = findSubagentChain(store, edit.subagent?.id ?? null);
-  const read = withReads ? readsBefore(store, edit) : [];
+  const [, ...parents] = findSubagentChain(store, edit.subagent?.id ?? null);
+  const read = readsBefore(store, edit);
   const reads = unique(read.filter(({ prompt }) => prompt === edit.prompt).map(({ path }) => path));
   const turnMode = edit.prompt ? (eventById(store, edit.prompt)?.permissionMode ?? null) : null;
   const folder = session && startFolder(store, session.id);
   const around = checkouts.filter((root) => pathWithin(root, edit.path) !== null);
   return {
-    task: (gate.mayQuote(edit.event, 'task') && subagent?.task) || null,
+    ...readCallWords(words, edit),
     parents: parents.map(({ id, type }) => ({ id: unmarkId(id), type })),
-    title: readTitle(words, edit),
     // A turn that begins in plan mode has left it by the time it edits.
     permissionMode: event?.permissionMode ?? (turnMode === 'plan' ? null : turnMode),
-    command: event?.kind === 'shell' && gate.mayQuote(event.id) ? event.text : null,
     // An audit log's hook may not have been set up for reads.
-    reads: withReads && edit.prompt && agent.logsReads && (edit.log === null || reads.length > 0) ? reads : null,
+    reads: edit.prompt && agent.logsReads && (edit.log === null || reads.length > 0) ? reads : null,
     earlierReads: unique(read.map(({ path }) => path)).filter((path) => !reads.includes(path)),
     checkout: maxBy(around, ({ length }) => length) ?? null,
     resume:

@@ -1,5 +1,6 @@
 import { listWorkingFiles } from '../git/working-tree/files.ts';
 import { groupIntoRuns, listAgentVerdicts, type Run } from '../model/contributors.ts';
+import type { EditContent } from '../model/edit.ts';
 import type { BlamedLine, Person, Verdict } from '../model/verdict.ts';
 import { type BlamedFile, blameFiles } from '../pipeline/blame-files.ts';
 import { markNeededReasons, narrowConversation, type Story } from '../reasons/quote.ts';
@@ -12,10 +13,11 @@ import { hashOf } from '../util/hash.ts';
 import { isAbsolute, pathWithin } from '../util/paths.ts';
 import type { BlameRequest } from './blame.ts';
 import type { Context } from './context.ts';
+import { type CallWords, readCallWords } from './edit-evidence.ts';
 import { type EvidenceSummary, summarizeEvidence } from './evidence.ts';
 import { openWordsBehind, rememberChoice, type Words } from './reasons.ts';
 import { resolveBlameOptions, selectFiles } from './selection.ts';
-import { type Account, type Background, explainRun, listPieces, loadBackground, readMessages } from './why.ts';
+import { type Account, type Background, listPieces, loadBackground, readMessages, tellStory } from './why.ts';
 
 export interface PageResult {
   files: ExplainedPageFile[];
@@ -51,7 +53,7 @@ export async function page(
 }
 
 /** The account of a verdict, from which the page's script picks the quotations for the selected line. */
-type PageAccount = Omit<Account, 'lines'>;
+type PageAccount = Omit<Account, 'lines' | 'prompt' | 'evidence'> & { evidence: CallWords | null };
 
 /** A blamed file, with all that a page shows of it. A large page has too many lines to give each an object. */
 export interface ExplainedPageFile extends Omit<BlamedFile, 'lines'> {
@@ -103,7 +105,7 @@ async function explainFiles(snapshot: Snapshot, files: BlamedFile[]): Promise<Ex
 async function startDraft(snapshot: Snapshot, file: BlamedFile): Promise<Draft> {
   const isLarge = sum(file.lines, (line) => line.text.length + 1) > MAX_SHOWN_CHARS;
   const absence = snapshot.gate.withholds(file.path) ? 'secret' : isLarge ? 'large' : null;
-  const background = { ...(await loadBackground(snapshot, file)), withReads: false };
+  const background = await loadBackground(snapshot, file);
   return { file, absence, background, runs: groupIntoRuns(file.lines), accounts: new Map() };
 }
 
@@ -120,21 +122,31 @@ function addAccounts(
   runs: Run<BlamedLine>[],
   messages: Map<string, string>,
 ): void {
-  const { lines, ...story } = explainRun(words, background, concat(runs.map((run) => run.lines)));
+  const lines = concat(runs.map((run) => run.lines));
+  const story = tellStory(words, background, (lines[0] as BlamedLine).verdict);
+  const behind = openWordsBehind(words, story.verdict);
+  const evidence = story.verdict.edit && readCallWords(behind, story.verdict.edit);
   const topic = `page ${hashOf(lines.map(({ text }) => text).join('\n'))}`;
-  const marks = rememberChoice(openWordsBehind(words, story.verdict), story.verdict, topic, () =>
-    markNeededReasons(story, lines),
-  );
+  const marks = rememberChoice(behind, story.verdict, topic, () => markNeededReasons(story, lines));
   const conversation = narrowConversation(story.conversation, marks ?? '');
   // When a file's text is left out, none of its lines can be selected, so the page needs no words or hunks for them.
   const hidden = absence && {
     ...NO_STORY,
-    evidence: story.evidence && { ...story.evidence, command: null, task: null },
+    evidence: evidence && { ...evidence, command: null, task: null },
   };
   for (const verdict of unique(runs.map((run) => run.verdict))) {
     const message = messages.get(verdict.commit?.id ?? '') || null;
-    accounts.set(verdict, { ...story, conversation, verdict, message, pieces: listPieces(verdict), ...hidden });
+    const own = { verdict: withoutEditText(verdict), message, pieces: listPieces(verdict) };
+    accounts.set(verdict, { ...story, conversation, evidence, ...own, ...hidden });
   }
+}
+
+/** An account has its edit's hunks, so the edit's own copy of that text need not pass the gate as well. */
+function withoutEditText(verdict: Verdict): Verdict {
+  const { edit } = verdict;
+  if (!edit) return verdict;
+  const content: EditContent = edit.content.form === 'patch' ? { form: 'patch', hunks: [] } : { form: 'touch' };
+  return { ...verdict, edit: { ...edit, content } };
 }
 
 function finishDraft({ file: { lines, ...file }, absence, background, accounts }: Draft): ExplainedPageFile {

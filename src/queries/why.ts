@@ -110,8 +110,6 @@ export interface Background extends Pick<Why, 'evidenceSince'> {
   /** The edits that came before each change, by commit id. The key null stands for what is not committed. */
   editsBefore: Map<string | null, Explanation['editsBefore']>;
   checkouts: string[];
-  /** False leaves out which files each session had read. */
-  withReads?: boolean;
 }
 
 /** Reads the bodies of the messages of these files' commits, by commit id. */
@@ -166,23 +164,30 @@ export async function loadBackground(snapshot: Snapshot, file: BlamedFile): Prom
 /**
  * Explains neighbouring lines that share a verdict. It reads only the store, so the result lacks the commit's message.
  */
-export function explainRun(
-  words: Words,
-  { editsBefore, checkouts, withReads }: Background,
-  lines: BlamedLine[],
-): Account {
+export function explainRun(words: Words, background: Background, lines: BlamedLine[]): Account {
   const { verdict } = lines[0] as BlamedLine;
-  const { edit, commit } = verdict;
+  return {
+    ...tellStory(words, background, verdict),
+    lines,
+    prompt: readPrompt(words, verdict),
+    evidence: verdict.edit && describeEdit(openWordsBehind(words, verdict), verdict.edit, background.checkouts),
+  };
+}
+
+/** Loads the part of an account that a page shows too. */
+export function tellStory(
+  words: Words,
+  { editsBefore }: Background,
+  verdict: Verdict,
+): Omit<Account, 'lines' | 'prompt' | 'evidence'> {
+  const { commit } = verdict;
   const story = loadStory(words, verdict);
   return {
     ...story,
     pieces: listPieces(verdict),
-    lines,
     verdict,
     purpose: story.purpose ?? (commit && words.gate.redactProse(commit.subject)),
-    prompt: readPrompt(words, verdict),
     message: null,
-    evidence: edit && describeEdit(openWordsBehind(words, verdict), edit, checkouts, withReads),
     editsBefore: editsBefore.get(commit?.id ?? null) ?? { amount: 0, agents: [] },
   };
 }

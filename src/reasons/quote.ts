@@ -103,8 +103,17 @@ export function markNeededReasons(story: Story, lines: Lines): string {
 export function narrowConversation(conversation: Conversation, marks: string): Conversation {
   const { turns, plan, earlier } = conversation;
   const needed = new Set(listReasons(conversation).filter((_, index) => marks[index] === '1'));
-  const keep = (reason: Reason): Reason => (needed.has(reason) ? reason : { ...reason, text: '' });
+  const keep = (reason: Reason): Reason => (needed.has(reason) ? reason : withoutText(reason));
   return { turns: turns.map((turn) => turn.map(keep)), plan: plan && keep(plan), earlier: earlier.map(keep) };
+}
+
+/** The edits of a turn share its reasons, and sharing the emptied copies too keeps a page's data small. */
+const emptiedReasons = new WeakMap<Reason, Reason>();
+
+function withoutText(reason: Reason): Reason {
+  const emptied = emptiedReasons.get(reason) ?? { ...reason, text: '' };
+  emptiedReasons.set(reason, emptied);
+  return emptied;
 }
 
 function listReasons({ turns, plan, earlier }: Conversation): Reason[] {

@@ -1,4 +1,4 @@
-import type { Account } from '../engine/index.ts';
+import type { Account, CallWords } from '../engine/index.ts';
 import { agentById, agentName } from '../model/agent.ts';
 import type { Basis } from '../model/basis.ts';
 import { contributorOf } from '../model/contributors.ts';
@@ -36,7 +36,7 @@ export function describeVerdict({
   verdict,
   lines,
   evidence,
-}: Pick<Account, 'verdict' | 'evidence'> & Partial<Pick<Account, 'lines'>>): string {
+}: Pick<Account, 'verdict'> & { evidence: CallWords | null; lines?: Account['lines'] }): string {
   const { confidence, session, subagent, shared, reformatted } = verdict;
   const { party, tool, owner, person } = contributorOf(verdict);
   const [these, them] = !lines || lines.length === 1 ? ['this line', 'it'] : ['these lines', 'them'];

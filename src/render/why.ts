@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { BlamedLine, EditEvidence, Explanation, WhyResult } from '../engine/index.ts';
+import type { BlamedLine, CallWords, EditEvidence, Explanation, WhyResult } from '../engine/index.ts';
 import { agentName } from '../model/agent.ts';
 import type { ExplainedRangeJson, WhyJson } from '../model/json/lines.ts';
 import { sum } from '../util/collections.ts';
@@ -159,7 +159,10 @@ export function renderExchange(screen: Screen, range: Explanation): string[] {
 export function describeSpeakers({
   verdict,
   evidence,
-}: Pick<Explanation, 'verdict' | 'evidence'>): Pick<Exchange, 'agent' | 'task' | 'subject' | 'commit'> {
+}: Pick<Explanation, 'verdict'> & { evidence: CallWords | null }): Pick<
+  Exchange,
+  'agent' | 'task' | 'subject' | 'commit'
+> {
   const { commit } = verdict;
   return {
     agent: oneLine(agentName(verdict)),

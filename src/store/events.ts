@@ -58,6 +58,11 @@ export function eventById(store: Store, id: string): StoredEvent | undefined {
   return findEventsWhere(store, 'id = ?', id)[0];
 }
 
+/** Returns the text of an event that is a shell command, and null for any other event. */
+export function commandOf(store: Store, id: string): string | null {
+  return store.column<string | null>("SELECT text FROM events WHERE id = ? AND kind = 'shell'", id)[0] ?? null;
+}
+
 /** Whether the event's edits come from seeing the files before and after the call. */
 export function wasObserved(store: Store, id: string): boolean {
   return store.column('SELECT 1 FROM events WHERE id = ? AND exactness >= ?', id, OBSERVED_EXACTNESS).length > 0;
