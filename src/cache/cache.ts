@@ -4,7 +4,6 @@ import { createIfMissing, openDatabase } from '../store/database.ts';
 import { faultOf } from '../store/faults.ts';
 import { type Database, READER_WAIT_MS, type Store } from '../store/store.ts';
 import { BUILD, PIPELINE_BUILD } from '../util/build.ts';
-import { sum } from '../util/collections.ts';
 import { longHashOf } from '../util/hash.ts';
 import { packText, unpackText } from '../util/packed-text.ts';
 
@@ -17,8 +16,8 @@ const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
 const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
 const MIN_COMPRESSED_CHARS = 20_000;
-/** Values are compressed only when this much is saved at once, so that a quick question does not wait for that. */
-const MIN_BULK_CHARS = 1_000_000;
+/** Values are compressed only when this many are saved at once, so that a quick question does not wait for that. */
+const MIN_BULK_ENTRIES = 100;
 /** Setting `auto_vacuum` is a write even when it changes nothing, so only a new file gets these statements. */
 const SCHEMA = `
   PRAGMA cache.auto_vacuum = FULL; PRAGMA cache.journal_mode = WAL;
@@ -122,7 +121,7 @@ export class Cache {
     this.#attempt((database) => {
       database.exec('BEGIN IMMEDIATE');
       const insert = database.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)');
-      const isBulk = sum([...this.#unsaved.values()], ({ json }) => json.length) >= MIN_BULK_CHARS;
+      const isBulk = this.#unsaved.size >= MIN_BULK_ENTRIES;
       for (const [hash, { kind, json }] of this.#unsaved)
         insert.run(hash, kind, Date.now(), isBulk ? packText(json, MIN_COMPRESSED_CHARS) : json);
       const pragma = (name: string): number => database.prepare(`PRAGMA cache.${name}`).all()[0][name];
