@@ -214,10 +214,13 @@ async function listEntries(
   { changes, edits }: ChangesAndEdits,
   sought: Search,
 ): Promise<History['entries']> {
-  const hits = edits.map((one) => ({ ...one, ...searchEdit(one.edit, sought) })).filter((one) => isHit(one, sought));
   const findHolders = <Change extends BlamedChange>(among: Change[], edit: Edit): Change[] =>
     among.filter(({ verdicts }) => holdsEdit(verdicts, edit));
-  const lost = hits.filter(({ edit }) => !wasRefused(edit) && findHolders(changes, edit).length === 0);
+  const hits = edits.flatMap(({ path, edit }) => {
+    const found = searchEdit(edit, sought);
+    return isHit(found, sought) ? { path, edit, ...found, here: findHolders(changes, edit) } : [];
+  });
+  const lost = hits.filter(({ edit, here }) => !wasRefused(edit) && here.length === 0);
   const elsewhere =
     isInRepository(snapshot) && !changes.some(isOutsideGit)
       ? await findElsewhere(
@@ -229,12 +232,12 @@ async function listEntries(
         )
       : [];
   const roots = new Map<string, string | null>();
-  const editEntries = hits.map(({ path, edit, added, removed }): EditEntry => {
-    const [here, away] = [findHolders(changes, edit), findHolders(elsewhere, edit)];
+  const editEntries = hits.map(({ path, edit, added, removed, here }): EditEntry => {
+    const away = here.length ? [] : findHolders(elsewhere, edit);
     const holders = here.length ? here : away.filter(({ place }) => place === 'elsewhere');
     const commits = holders.flatMap(({ verdicts }) => verdicts.change.commit ?? []);
-    let fate = away[0]?.place ?? guessFate(snapshot, edit, roots);
-    if (here.length) fate = commits.length ? 'committed' : here.some(isOutsideGit) ? 'present' : 'uncommitted';
+    const fateHere = commits.length ? 'committed' : here.some(isOutsideGit) ? 'present' : 'uncommitted';
+    const fate = here.length ? fateHere : (away[0]?.place ?? guessFate(snapshot, edit, roots));
     return { type: 'edit', time: edit.time, path, edit, fate, commits, prompt: null, purpose: null, added, removed };
   });
   const changeEntries = changes.filter((one) => !isOutsideGit(one)).map((one) => describeChange(snapshot, one, sought));
