@@ -14,9 +14,11 @@ export function takesOneColumnEach(text: string): boolean {
 /** How many columns uncoloured text takes. */
 export function widthOf(text: string): number {
   if (takesOneColumnEach(text)) return text.length;
-  if (SEPARATE_CHARACTERS.test(text)) {
+  const visible = text.replace(/[\t\n\r]/g, '');
+  if (takesOneColumnEach(visible)) return visible.length;
+  if (SEPARATE_CHARACTERS.test(visible)) {
     const { eastAsianWidth } = require('get-east-asian-width') as typeof import('get-east-asian-width');
-    return sum([...text], (character) => eastAsianWidth(character.codePointAt(0) as number));
+    return sum([...visible], (character) => eastAsianWidth(character.codePointAt(0) as number));
   }
   // This library is loaded only here, because loading its Unicode tables costs as much as starting Node twice.
   return (require('string-width') as typeof import('string-width')).default(text);
