@@ -131,7 +131,7 @@ export async function attributeChanges(
       const job = jobs[index] as Job;
       await noteInputs(snapshot, { ...job, edits }, job.inputs);
       // A teammate's edits are matched along the whole trail of commits, so a later one can change an earlier verdict.
-      if (isShared(job)) job.inputs.isExtendable = false;
+      if (isShared(job)) Object.assign(job.inputs, { isExtendable: false, dependsOnQuestion: true });
     }
   }
   const kept = new Map(

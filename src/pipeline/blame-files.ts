@@ -5,6 +5,7 @@ import { isInRepository, type RepoSnapshot, type Snapshot } from '../snapshot/sn
 import type { Target } from '../snapshot/targets.ts';
 import { isText } from '../util/text.ts';
 import { type Earlier, type FileAnswer, readRecord } from './records/file-records.ts';
+import { pickFromWholeFile } from './records/line-ranges.ts';
 
 export interface BlamedFile {
   /** The path is relative to the repository's root, or absolute for a file outside any repository. */
@@ -58,7 +59,10 @@ async function blameInGit(
   const answers = new Map<Target, FileAnswer>();
   const open = new Map<Target, Earlier | undefined>();
   const records = await Promise.all(
-    targets.map(async (target) => ({ target, ...(await readRecord(blaming, target)) })),
+    targets.map(async (target) => {
+      const answer = await pickFromWholeFile(blaming, target);
+      return { target, ...(answer ? { answer } : await readRecord(blaming, target)) };
+    }),
   );
   for (const { target, answer, earlier } of records) {
     if (answer) answers.set(target, answer);

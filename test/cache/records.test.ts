@@ -143,7 +143,9 @@ class UnsettledHistory extends RandomHistory {
   }
 
   check() {
-    for (const args of [[FILE], ['report', '--by', 'session']])
+    // The lines come after the whole file, so that its record can answer them.
+    const line = 1 + (this.steps.length % (this.repo.read(FILE).split('\n').length - 1));
+    for (const args of [[FILE], ['-L', `${line},${line}`, FILE], ['report', '--by', 'session']])
       expectAsWithoutCache(this.repo, args, this.steps.join(' '));
   }
 }
@@ -186,6 +188,16 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
     expect(commandsOf(repo, 'cart.js')).toEqual(['config', 'rev-parse']);
     repo.text('--rev', 'HEAD', 'cart.js');
     expect(commandsOf(repo, '--rev', 'HEAD', 'cart.js')).not.toContain('blame');
+  });
+
+  test('include no blame for some lines of a file that was blamed whole', () => {
+    const { repo } = askedBefore();
+    expect(commandsOf(repo, '-L', '2,2', 'cart.js')).toEqual(['config', 'rev-parse']);
+    expect(repo.json('-L', '2,2', 'cart.js').files[0].ranges).toMatchObject([{ start: 2, end: 2, actor: 'claude' }]);
+    expect(commandsOf(repo, 'why', 'cart.js:1')).not.toContain('blame');
+    // Git knows what these mean.
+    for (const range of ['/total/', '2,1', '1,9']) expectAsWithoutCache(repo, ['-L', range, 'cart.js']);
+    expect(repo.run('-L', '3,3', 'cart.js').status).toBe(2);
   });
 
   test('are two after preparing, and one more for a folder', () => {

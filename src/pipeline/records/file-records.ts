@@ -91,12 +91,13 @@ export interface Earlier extends Progress {
 }
 
 /**
- * Returns the recorded answer for a target if it is current, or else the earlier record that a new answer can extend.
+ * Returns the recorded answer for a target and its inputs if it is current, or else the earlier record that a new answer
+ * can extend.
  */
 export async function readRecord(
   blaming: Blaming,
   target: Target,
-): Promise<{ answer?: FileAnswer; earlier?: Earlier }> {
+): Promise<{ answer?: FileAnswer; inputs?: Inputs; earlier?: Earlier }> {
   const { snapshot } = blaming;
   const place = placeOf(blaming, target);
   const record = place && snapshot.cache.get<FileRecord>(place.key);
@@ -121,7 +122,7 @@ export async function readRecord(
     // The answer about a folder shows no edit, but on a page, which is put together while the store is open.
     const verdicts = unpackVerdicts(snapshot, record, { readsTexts: target.folder === null });
     const lines = unpackLines(record, verdicts, decodeFileLines(place.bytes, record.isConverted));
-    return { answer: { lines, lastTouched: verdicts[0] as Verdict } };
+    return { answer: { lines, lastTouched: verdicts[0] as Verdict }, inputs: stamp.inputs };
   }
   if (!stamp.inputs.isExtendable) return {};
   noteAsChecked(snapshot, record);

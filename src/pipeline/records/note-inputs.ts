@@ -40,6 +40,7 @@ export async function noteInputs(
   inputs.readsOtherFiles ||= attributed.some(needsCommitCheck);
   inputs.readsBranches ||= usesBranches || inputs.readsOtherFiles;
   const own = new Set(await findCandidates(snapshot, names));
+  inputs.dependsOnQuestion ||= names.length > 1 || edits.some((edit) => !own.has(edit));
   inputs.scope = JSON.stringify([
     names.toSorted(),
     unique(asked.filter(({ path, oldPath }) => path !== oldPath).map(keyOf)).sort(),

@@ -24,7 +24,7 @@ import { savedAt, versionOnDisk } from './file-samples.ts';
 export async function findRelocatedEdits(
   snapshot: RepoSnapshot,
   attributed: readonly AttributedChange[],
-  inputs: { files: string[]; isVolatile: boolean },
+  inputs: { files: string[]; isVolatile: boolean; dependsOnQuestion: boolean },
 ): Promise<Candidate[]> {
   const open = attributed.flatMap(({ change, matches }) =>
     change.byUser && change.commit && !matches.latest ? change : [],
@@ -49,6 +49,7 @@ export async function findRelocatedEdits(
     // The usual check of checkouts has judged a root that stands for the top of the repository.
     if (original === null && folder === '') continue;
     inputs.files.push(`${snapshot.repository.root}/${name}`);
+    inputs.dependsOnQuestion = true;
     const texts = edits.map(({ content }) => linesLeftBy(content));
     if (!hasShare(texts, MIN_CHECKOUT_SHARE.together)) continue;
     inputs.isVolatile = true;

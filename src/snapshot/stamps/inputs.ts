@@ -26,6 +26,8 @@ export interface Inputs {
   isVolatile: boolean;
   /** False when a later change may alter these verdicts in a way that the fields here do not show. */
   isExtendable: boolean;
+  /** One change brought in evidence for the others, so a question about fewer changes may get other verdicts. */
+  dependsOnQuestion: boolean;
   /** The `keyOf` each change that found more edits for the file, under a former name or in another file. */
   finders: string[];
   /** Equal for two questions about the file that take the same names and edits into account. */
@@ -45,6 +47,7 @@ export function noInputs(): Inputs {
     readsOtherFiles: false,
     isVolatile: false,
     isExtendable: true,
+    dependsOnQuestion: false,
     finders: [],
     scope: '',
   };
@@ -60,6 +63,7 @@ export function addInputs(inputs: Inputs, other: Inputs): void {
   inputs.readsVanishedNames ||= other.readsVanishedNames;
   inputs.readsBranches ||= other.readsBranches;
   inputs.readsOtherFiles ||= other.readsOtherFiles;
+  inputs.dependsOnQuestion ||= other.dependsOnQuestion;
   inputs.isVolatile ||= other.isVolatile;
   inputs.isExtendable &&= other.isExtendable;
 }
