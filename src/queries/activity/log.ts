@@ -5,7 +5,7 @@ import { canonicalPath } from '../../util/paths.ts';
 import type { Context, Request } from '../context.ts';
 import { type Coverage, measureCoverage } from './coverage.ts';
 import { findLiteralPart, makePathMatcher } from './globs.ts';
-import { addMatches } from './grep.ts';
+import { makeMatchAdder } from './grep.ts';
 import { findSession, makeSessionFilter, openScope, type Scope, type Session } from './scope.ts';
 
 export interface LogRequest extends Request, Omit<LogQuery, 'session'> {
@@ -69,7 +69,7 @@ const MAX_PARTIAL_FETCH_EVENTS = 100_000;
 export function findLog(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {
   const { grep } = query;
   const events = findEvents(scope, query, only);
-  return grep === undefined ? events : events.map((event) => addMatches(scope.snapshot, event, grep));
+  return grep === undefined ? events : events.map(makeMatchAdder(scope.snapshot, grep));
 }
 
 function findEvents(scope: Scope, query: LogQuery, only: Narrowing): Activity[] {

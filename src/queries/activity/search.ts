@@ -6,7 +6,7 @@ import { groupBy, maxBy, unique } from '../../util/collections.ts';
 import { earliestCommitAfter, endOfSecond } from '../../util/git-time.ts';
 import type { Context, Request } from '../context.ts';
 import { listEventWrites, mayHaveHappened } from './files.ts';
-import { addMatches } from './grep.ts';
+import { makeMatchAdder } from './grep.ts';
 import { findLog, takeLatest } from './log.ts';
 import { openScope, type Scope } from './scope.ts';
 
@@ -29,7 +29,7 @@ export async function search(
   const snapshot = await context.repoSnapshot(request, 'log');
   const scope = await openScope(snapshot, request.folder);
   const words = text.trim().split(/\s+/);
-  const match = (event: Activity) => addMatches(snapshot, event, text.trim(), words);
+  const match = makeMatchAdder(snapshot, text.trim(), words);
   const includes = (event: Activity): boolean => scope.includes(event) && match(event).matches.length > 0;
   const holding = maxBy(words, ({ length }) => length);
   const found = findLog({ ...scope, includes }, { paths: [] }, { holding, limit: limit + 1 });
