@@ -3,7 +3,7 @@ import { agentById } from '../model/agent.ts';
 import { unmarkId } from '../model/checkpoint.ts';
 import type { Edit } from '../model/edit.ts';
 import type { Subagent } from '../model/event.ts';
-import { commandOf, eventById } from '../store/events.ts';
+import { eventById, readCommand } from '../store/events.ts';
 import { findSubagentChain, readsBefore, sessionById, startFolder } from '../store/sessions.ts';
 import { maxBy, unique } from '../util/collections.ts';
 import { pathWithin } from '../util/paths.ts';
@@ -34,7 +34,7 @@ export interface EditEvidence extends CallWords {
 }
 
 export function readCallWords(words: Words, edit: Edit): CallWords {
-  const command = words.gate.mayQuote(edit.event) ? commandOf(words.store, edit.event) : null;
+  const command = words.gate.mayQuote(edit.event) ? readCommand(words.store, edit.event) : null;
   return { task: readTask(words, edit), title: readTitle(words, edit), command };
 }
 

@@ -59,7 +59,7 @@ export function eventById(store: Store, id: string): StoredEvent | undefined {
 }
 
 /** Returns the text of an event that is a shell command, and null for any other event. */
-export function commandOf(store: Store, id: string): string | null {
+export function readCommand(store: Store, id: string): string | null {
   return store.column<string | null>("SELECT text FROM events WHERE id = ? AND kind = 'shell'", id)[0] ?? null;
 }
 
