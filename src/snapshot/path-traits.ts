@@ -1,10 +1,12 @@
 import path from 'node:path';
 import type { CacheKey } from '../cache/cache.ts';
+import { readObjects } from '../git/blobs.ts';
 import type { GitConfig } from '../git/repository.ts';
 import { checkAttributes, listAttributeNames, listOuterAttributeFiles } from '../git/working-tree/attributes.ts';
 import { unique } from '../util/collections.ts';
 import { stampOf } from '../util/fs.ts';
 import { hashOf } from '../util/hash.ts';
+import { MAX_TEXT_BYTES } from '../util/text.ts';
 import { findIndexEntries } from './index-entries.ts';
 import { isInRepository, perSnapshot, type RepoSnapshot, type Snapshot } from './snapshot.ts';
 
@@ -35,7 +37,7 @@ const lookups = perSnapshot<Map<string, Promise<Map<string, Attributes>>>, Snaps
 
 /**
  * Looks up the traits of the paths. Git is not asked about paths that it was asked about before. `readsIndex` says that
- * the caller has just called `findIndexEntries`, so that caching what the index holds would save nothing.
+ * the caller has just called `findIndexEntries`, whose process can then serve this look-up too.
  */
 export async function loadTraits(
   snapshot: Snapshot,
@@ -75,27 +77,32 @@ async function lookUp(snapshot: Snapshot, paths: string[], readsIndex: boolean):
   return new Map([...files].map(([item, file]) => [file, found.get(item) ?? {}]));
 }
 
-/**
- * Describes the state of each `.gitattributes`. The index stands in for one that the working tree lacks. It changes
- * with every commit, and then git is asked whether those entries did.
- */
+/** Describes the state of each `.gitattributes`. The index stands in for one that the working tree lacks. */
 async function describeAttributeFiles(
   snapshot: RepoSnapshot,
   names: string[],
   readsIndex: boolean,
 ): Promise<(name: string) => string> {
-  const { repository, environment, cache } = snapshot;
-  const { root, gitFolder } = repository;
-  const index = path.resolve(root, environment.variables.GIT_INDEX_FILE ?? `${gitFolder}/index`);
-  const read = async (wanted: string[]): Promise<string[]> => {
-    const entries = await findIndexEntries(snapshot, wanted);
-    return wanted.map((name) => entries.get(name)?.blob ?? '');
-  };
-  const staged = readsIndex
-    ? new Map((await read(names)).map((blob, at) => [names[at], blob]))
-    : await cache.throughAll(['query', 'staged attributes', index, stampOf(index)], names, read);
-  const states = new Map(names.map((name) => [name, `${stampOf(`${root}/${name}`)} ${staged.get(name)}`]));
+  const staged = await (readsIndex ? findIndexEntries(snapshot, names) : loadStagedBlobs(snapshot, names));
+  const { root } = snapshot.repository;
+  const states = new Map(names.map((name) => [name, `${stampOf(`${root}/${name}`)} ${staged.get(name)?.blob ?? ''}`]));
   return (name) => states.get(name) ?? '';
+}
+
+/** The index changes with every commit, and then the process that reads all blobs tells whether these entries did. */
+function loadStagedBlobs(
+  { repository, environment, cache }: RepoSnapshot,
+  names: string[],
+): Promise<Map<string, { blob?: string }>> {
+  const index = path.resolve(repository.root, environment.variables.GIT_INDEX_FILE ?? `${repository.gitFolder}/index`);
+  return cache.throughAll(['query', 'staged attributes', index, stampOf(index)], names, async (missing) => {
+    const objects = await readObjects(
+      repository,
+      missing.map((name) => `:0:${name}`),
+      (_type, size) => size <= MAX_TEXT_BYTES,
+    );
+    return objects.map((object) => ({ blob: object?.id }));
+  });
 }
 
 function traitsFrom(config: GitConfig, file: string, attributes: Attributes): PathTraits {

@@ -224,7 +224,7 @@ describe.skipIf(onWindows)('the git processes of a blame', () => {
     const { repo, session } = askedBefore();
     session.write('tax.js', lines(REFUND));
     repo.commit('Add tax');
-    expect(commandsOf(repo, 'cart.js')).toEqual(['config', 'log', 'ls-files', 'rev-parse']);
+    expect(commandsOf(repo, 'cart.js')).toEqual(['cat-file', 'config', 'log', 'rev-parse']);
     repo.git('commit', '-q', '--amend', '-m', 'Add the tax');
     expect(commandsOf(repo, 'cart.js')).not.toContain('blame');
   });

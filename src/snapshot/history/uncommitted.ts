@@ -8,7 +8,7 @@ import { readWorkingFile, statIfThere } from '../../util/fs.ts';
 import { pathWithin } from '../../util/paths.ts';
 import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
 import { findIndexEntries } from '../index-entries.ts';
-import { loadTraits, type PathTraits } from '../path-traits.ts';
+import { findFiltered, loadTraits } from '../path-traits.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
 import { type ChangeDiff, compareLines, decodeLines, describePatch, withoutLines } from './diffs.ts';
 import { deletedTexts } from './line-origins.ts';
@@ -37,7 +37,7 @@ type Pending = Pick<FileDiff, 'status' | 'path' | 'oldPath' | 'oldBlob' | 'newBl
 interface Details {
   /** What the index holds, if the changes are staged. */
   entries: Map<string, IndexEntry> | null;
-  traits: (path: string) => PathTraits;
+  filtered: Set<string>;
 }
 
 /** Lists each change from HEAD, with the text that git would commit. */
@@ -73,15 +73,14 @@ async function listPending(snapshot: RepoSnapshot, { kind, paths = [''] }: Uncom
   return isStaged ? tracked : withUntracked(snapshot, tracked, untracked.filter(isWanted));
 }
 
-/** The attributes and the staged times both need the index, so asking for them together saves a process. */
 async function loadDetails(snapshot: RepoSnapshot, { kind }: UncommittedScope, files: Pending[]): Promise<Details> {
   const names = files.map(({ path }) => path);
-  const readsIndex = kind === 'index' && names.length > 0;
-  const [entries, traits] = await Promise.all([
-    readsIndex ? findIndexEntries(snapshot, names) : null,
-    loadTraits(snapshot, names, { readsIndex }),
-  ]);
-  return { entries, traits };
+  // A report needs the attributes, which depend on the index too, so asking for both at once saves a process.
+  const [entries = null] =
+    kind === 'index' && names.length
+      ? await Promise.all([findIndexEntries(snapshot, names), loadTraits(snapshot, names, { readsIndex: true })])
+      : [];
+  return { entries, filtered: await findFiltered(snapshot, names) };
 }
 
 async function readDiffs(
@@ -102,7 +101,7 @@ async function readDiffs(
     // A submodule has no bytes, and counts as binary.
     const bytes = status === 'deleted' ? null : (read() ?? TOO_LARGE);
     const isConverted = !isStaged && bytes && patch?.ranges && blobIdOf(repository, bytes) !== patch.newBlob;
-    const committed = details.traits(path).filtered
+    const committed = details.filtered.has(path)
       ? TOO_LARGE
       : isConverted && bytes !== TOO_LARGE
         ? applyPatch(old, patch)
