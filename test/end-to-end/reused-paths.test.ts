@@ -37,6 +37,24 @@ test.for([
   expect(logged(shop)).toContain('cart.js');
 });
 
+test('a session that did not match counts once a file gains its text, however often that was saved before', () => {
+  const world = new World();
+  const shop = world.repository({ 'cart.js': lines(ITEMS), 'post.js': page('Draft'), 'tax.js': page('Tax') });
+  const options = { recordedRoot: '/nowhere/workspace' };
+  shop.claude('Shop', options).edit('cart.js', ITEMS, `${ITEMS}\n${TOTAL}`).write('tax.js', page('Rates'));
+  const elsewhere = world.repository({ 'README.md': lines('# Notes') }, 'other').claude('Posts', options);
+  elsewhere.write('.gitignore', IGNORED).write('post.js', page('Post') + page('Comments'));
+  shop.write('.gitignore', IGNORED);
+  shop.commit();
+  for (const draft of ['Outline', 'Sketch']) {
+    expect(shop.owners('.gitignore')).toEqual(Array(4).fill('Dev'));
+    shop.write('post.js', page(draft));
+  }
+  expect(shop.owners('.gitignore')).toEqual(Array(4).fill('Dev'));
+  shop.write('post.js', page('Post') + page('Comments'));
+  expect(shop.owners('.gitignore')).toEqual(Array(4).fill('claude'));
+});
+
 test('a project that was in this very folder before claims nothing', () => {
   const world = new World();
   const blog = world.repository(undefined, 'scratch');

@@ -66,7 +66,7 @@ export async function findForeignSessionsUnder(
     if (sample.length === 0) continue;
     const item = JSON.stringify([hashOf(session), last, sample]);
     const compared = cache.get<ComparedFile[]>(key, item);
-    if (compared && !mayMatchNow(snapshot, compared)) foreign.add(session);
+    if (compared && !mayMatchNow(snapshot, compared, (files) => cache.put(key, files, item))) foreign.add(session);
     else doubtful.push({ session, item, files: sampleFiles(snapshot, root, sample, { session }) });
   }
   const own: [string, string][] = [];

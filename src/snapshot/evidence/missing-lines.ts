@@ -35,8 +35,18 @@ export function noteMissingLines(snapshot: RepoSnapshot, names: string[], sample
   return [...missing].map(([name, lines]) => [name, savedAt(snapshot, name), lines]);
 }
 
-export function mayMatchNow(snapshot: RepoSnapshot, files: ComparedFile[]): boolean {
-  const hasGained = ([name, saved, missing]: ComparedFile): boolean =>
-    savedAt(snapshot, name) !== saved && (missing?.some((hash) => linesOnDisk(snapshot, name).has(hash)) ?? true);
-  return files.some(hasGained);
+/**
+ * Whether a file has gained one of its missing lines. If none has, but some were saved again, `renew` gets the files with
+ * their new times, so that the next question need not read them.
+ */
+export function mayMatchNow(
+  snapshot: RepoSnapshot,
+  files: ComparedFile[],
+  renew?: (files: ComparedFile[]) => void,
+): boolean {
+  const saved = files.filter(([name, time]) => savedAt(snapshot, name) !== time);
+  if (saved.some(([name, , missing]) => missing?.some((hash) => linesOnDisk(snapshot, name).has(hash)) ?? true))
+    return true;
+  if (saved.length) renew?.(files.map(([name, , missing]) => [name, savedAt(snapshot, name), missing]));
+  return false;
 }
