@@ -16,7 +16,7 @@ const TOUCH_INTERVAL_MS = 24 * 60 * 60_000;
 const SAVE_INTERVAL_MS = 2000;
 const LOCK_WAIT_MS = 200;
 const MIN_COMPRESSED_CHARS = 20_000;
-/** Values are compressed only when this many are saved at once, so that a quick question does not wait for that. */
+/** Values are compressed only when this many entries are saved at once, so that a quick question does not wait for that. */
 const MIN_BULK_ENTRIES = 100;
 /** Setting `auto_vacuum` is a write even when it changes nothing, so only a new file gets these statements. */
 const SCHEMA = `
@@ -50,6 +50,8 @@ export class Cache {
   #database: Database | null | undefined;
   #select: ReturnType<Database['prepare']> | undefined;
   #unsavedSince: number | undefined;
+  /** The items of one key are mostly asked for in a row. */
+  #lastKey = { text: '', hash: '' };
 
   constructor(store: Store, maxBytes = MAX_CACHE_BYTES) {
     this.#store = store;
@@ -121,9 +123,10 @@ export class Cache {
     this.#attempt((database) => {
       database.exec('BEGIN IMMEDIATE');
       const insert = database.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)');
-      const isBulk = this.#unsaved.size >= MIN_BULK_ENTRIES;
+      // Nearly every question reads the findings about checkouts, so those are never compressed.
+      const isCompressed = (kind: CacheKind): boolean => this.#unsaved.size >= MIN_BULK_ENTRIES && kind !== 'checkout';
       for (const [hash, { kind, json }] of this.#unsaved)
-        insert.run(hash, kind, Date.now(), isBulk ? packText(json, MIN_COMPRESSED_CHARS) : json);
+        insert.run(hash, kind, Date.now(), isCompressed(kind) ? packText(json, MIN_COMPRESSED_CHARS) : json);
       const pragma = (name: string): number => database.prepare(`PRAGMA cache.${name}`).all()[0][name];
       if (pragma('page_count') * pragma('page_size') > this.#maxBytes) database.prepare(EVICT).run(this.#maxBytes / 2);
       database.exec('COMMIT');
@@ -176,8 +179,9 @@ export class Cache {
 
   /** The hash includes the store's identity, because values name edits by ids that differ in a rebuilt or new store. */
   #hashOf(key: CacheKey): string {
-    const build = key[0] === 'query' ? BUILD : PIPELINE_BUILD;
-    return `${longHashOf(`${build} ${this.#store.files?.identity}${JSON.stringify(key)}`)} `;
+    const text = `${key[0] === 'query' ? BUILD : PIPELINE_BUILD} ${this.#store.files?.identity}${JSON.stringify(key)}`;
+    if (text !== this.#lastKey.text) this.#lastKey = { text, hash: `${longHashOf(text)} ` };
+    return this.#lastKey.hash;
   }
 
   #attempt<Result>(work: (database: Database) => Result): Result | undefined {

@@ -44,20 +44,20 @@ test('past its size limit the cache drops what was used least recently', () => {
   expect(store.column('PRAGMA cache.page_count')[0] * 4096).toBeLessThanOrEqual(limit);
 });
 
-test('a large value among many takes little room and comes back whole, and a damaged one empties the cache', () => {
+test('a large record among many takes little room and comes back whole, and a damaged one empties the cache', () => {
   const store = openStore(new World().storeFolder);
   const large = Array.from({ length: 100_000 }, (_, index) => `zähler ${index % 50}`);
   const cache = new Cache(store);
-  cache.put(['query', 1], large, 'large');
-  for (let index = 0; index < 100; index++) cache.put(['query', 1], ['small'], `small ${index}`);
+  cache.put(['file', 1], large, 'large');
+  for (let index = 0; index < 100; index++) cache.put(['file', 1], ['small'], `small ${index}`);
   cache.close();
   expect(fs.statSync(`${store.folder}/cache.db`).size).toBeLessThan(100_000);
-  expect(cache.get(['query', 1], 'large')).toEqual(large);
-  expect(cache.getAll(['query', 1], ['large', 'missing', 'small 7'])).toEqual([large, ['small']]);
+  expect(cache.get(['file', 1], 'large')).toEqual(large);
+  expect(cache.getAll(['file', 1], ['large', 'missing', 'small 7'])).toEqual([large, ['small']]);
   cache.close();
   store.exec(`ATTACH '${store.folder}/cache.db' AS cache;
     UPDATE entries SET value = substr(value, 1, 99) WHERE typeof(value) = 'blob'; DETACH cache`);
-  expect(cache.get(['query', 1], 'large')).toBeUndefined();
+  expect(cache.get(['file', 1], 'large')).toBeUndefined();
   expect(fs.existsSync(`${store.folder}/cache.db`)).toBe(false);
 });
 

@@ -79,14 +79,14 @@ export async function readChangeRecord(
   place: Place,
   file: ChangedFile,
 ): Promise<{ changes: BlamedChange[]; inputs: Inputs } | null> {
-  const key = keyOf(snapshot, place, file);
-  const record = keepsRecords(snapshot) && snapshot.cache.get<ChangeRecord>(key);
+  const key = keyOf(snapshot, place);
+  const record = keepsRecords(snapshot) && snapshot.cache.get<ChangeRecord>(key, file.name);
   if (!record || record.diffs !== (await hashDiffs(snapshot, file))) return null;
   const { stamp } = record;
   if (!(await checkStamp(snapshot, stamp, place.tip))?.isCurrent) return null;
   // The stamp is renewed, because checking a stamp from an older tip costs a git process.
   const renewed = stamp.tip !== place.tip && (await makeStamp(snapshot, place.tip, stamp.inputs));
-  if (renewed) snapshot.cache.put(key, { ...record, stamp: renewed });
+  if (renewed) snapshot.cache.put(key, { ...record, stamp: renewed }, file.name);
   const verdicts = unpackVerdicts(snapshot, record);
   const changes = file.diffs.map(({ diff }, index): BlamedChange => {
     const { change, added, removed, steps: lastVerdicts, used, shown } = record.changes[index] as PackedChange;
@@ -148,11 +148,11 @@ export async function writeChangeRecord(
   ]);
   if (!packed || !stamp) return;
   const record: ChangeRecord = { ...packed, stamp, diffs, paths: [...paths.keys()], changes: packedChanges };
-  snapshot.cache.put(keyOf(snapshot, place, file), record);
+  snapshot.cache.put(keyOf(snapshot, place), record, file.name);
 }
 
-function keyOf({ repository }: RepoSnapshot, { record }: Place, { name }: ChangedFile): CacheKey {
-  return ['file', 'changes', repository.root, record, name];
+function keyOf({ repository }: RepoSnapshot, { record }: Place): CacheKey {
+  return ['file', 'changes', repository.root, record];
 }
 
 /** The hash leaves out a range's last commit, so that a commit to other files does not invalidate the record. */
