@@ -1,7 +1,6 @@
 import { type DiffRange, findDiffRanges, matchSequences, UNMATCHED } from '../../diff/patience.ts';
 import { readBlobs } from '../../git/blobs.ts';
 import { readPatches } from '../../git/changes/diff.ts';
-import type { Patch } from '../../git/changes/patches.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { ChangeRef } from '../../model/change-ref.ts';
 import { findConsecutiveRuns, getOrInsert } from '../../util/collections.ts';
@@ -55,18 +54,17 @@ export async function diffChanges(
 
 /** Reads no file whole, so `after` has only the added lines, in which each character is a byte. A merge adds none. */
 export async function diffAddedLines(repository: Repository, refs: readonly ChangeRef[]): Promise<ChangeDiff[]> {
-  return (await readPatches(repository, refs)).map((patch, at) => ({
-    ...describePatch(refs[at] as ChangeRef, patch),
-    removed: [],
-  }));
+  return (await readPatches(repository, refs)).map((patch, at) => {
+    const diff = describeDiff(refs[at] as ChangeRef, [], [], patch?.ranges ?? []);
+    return { ...diff, after: placeRows(patch?.added, diff.added), removed: [] };
+  });
 }
 
-/** Describes a change by its patch alone, so `before` and `after` have only the changed lines. */
-export function describePatch(ref: ChangeRef, patch: Patch | undefined, decode = (row: string) => row): ChangeDiff {
-  const diff = describeDiff(ref, [], [], patch?.ranges ?? []);
-  for (const [row, index] of diff.removed.entries()) diff.before[index] = decode(patch?.removed[row] ?? '');
-  for (const [row, index] of diff.added.entries()) diff.after[index] = decode(patch?.added[row] ?? '');
-  return diff;
+/** Puts the rows of one side of a patch at their indexes in a list that has no other lines. */
+export function placeRows(rows: readonly string[] | undefined, indexes: readonly number[]): string[] {
+  const lines: string[] = [];
+  for (const [row, index] of indexes.entries()) lines[index] = rows?.[row] ?? '';
+  return lines;
 }
 
 export function withoutLines(ref: ChangeRef, binary = false): ChangeDiff {

@@ -10,7 +10,7 @@ import { decodeText, splitLines, TOO_LARGE } from '../../util/text.ts';
 import { findIndexEntries } from '../index-entries.ts';
 import { findFiltered, loadTraits } from '../path-traits.ts';
 import type { RepoSnapshot } from '../snapshot.ts';
-import { type ChangeDiff, compareLines, decodeLines, describePatch, withoutLines } from './diffs.ts';
+import { type ChangeDiff, compareLines, decodeLines, describeDiff, placeRows, withoutLines } from './diffs.ts';
 import { deletedTexts } from './line-origins.ts';
 
 /** What is staged, or all that differs from HEAD on disk, untracked files included. */
@@ -53,8 +53,11 @@ export async function listStagedPatches(snapshot: RepoSnapshot, scope: Uncommitt
   const decode = (row: string): string => (NOT_ASCII.test(row) && decodeText(Buffer.from(row, 'latin1'))) || row;
   return files.map((file) => {
     const uncommitted = { kind: scope.kind, text: null, blob: file.newBlob, modified: timeOf(snapshot, file, details) };
+    const diff = describeDiff(refOf(file, uncommitted), [], [], file.patch?.ranges ?? []);
     return {
-      ...describePatch(refOf(file, uncommitted), file.patch, decode),
+      ...diff,
+      before: placeRows(file.patch?.removed.map(decode), diff.removed),
+      after: placeRows(file.patch?.added.map(decode), diff.added),
       binary: !file.patch?.ranges,
       readWhole: async () => (await readDiffs(snapshot, scope, [file], details))[0] as UncommittedDiff,
     };
