@@ -16,6 +16,7 @@ import { getOrInsert, groupBy, unique } from '../util/collections.ts';
 import { isText, splitLines } from '../util/text.ts';
 import { attributeChanges, blameLine, type VerdictsOf } from './attribute-changes.ts';
 import { findLastChanges, findLastCommits, type Traced } from './last-change.ts';
+import { findNamingChanges } from './naming-changes.ts';
 import { type ExtendedTrace, stopAt, traceSince } from './records/extend.ts';
 import {
   type Blaming,
@@ -26,12 +27,15 @@ import {
   type RecordedChange,
   writeRecord,
 } from './records/file-records.ts';
+import { pickByNumbers } from './records/line-ranges.ts';
 
 interface TracedFile extends Traced, ExtendedTrace {
   /** The record that `kept` is from. */
   earlier?: Earlier;
   /** The lines that need a verdict. */
   open: TracedLine[];
+  /** Changes that are attributed besides those of `open`, since they can show the file's other names. */
+  naming: ChangeRef[];
   inputs: Inputs;
 }
 
@@ -59,7 +63,9 @@ export async function blameAnew(
     attributeChanges(
       snapshot,
       tips,
-      files.map(({ target, open }) => unique([lastChanges.get(target) ?? [], open.map((line) => line.ref)].flat())),
+      files.map(({ target, open, naming }) =>
+        unique([lastChanges.get(target) ?? [], open.map((line) => line.ref), naming].flat()),
+      ),
       files.map(({ inputs }) => inputs),
     ),
     Promise.all(files.map((file) => findIndexesAtTip(blaming, file, lastChanges.get(file.target)))),
@@ -103,19 +109,28 @@ async function readAhead(snapshot: RepoSnapshot, tips: string[], targets: readon
 async function trace(blaming: Blaming, target: Target, earlier: Earlier | undefined): Promise<TracedFile | null> {
   const { snapshot, options } = blaming;
   const extended = earlier && (await traceSince(blaming, target, earlier));
-  const ranges = target.indexes ? onlyLines(target.indexes).ranges : options.ranges;
+  const ranges = target.indexes ? onlyLines(target.indexes).ranges : [];
   const traced = extended ?? (await traceLines(snapshot, target, { ...options, ranges }));
   if (!traced) return null;
+  const isNarrowed = options.ranges.length > 0;
+  const lines = isNarrowed
+    ? (pickByNumbers(traced.lines, options.ranges) ?? (await traceLines(snapshot, target, options))?.lines ?? [])
+    : traced.lines;
+  const inputs = noInputs();
   const kept = extended?.kept ?? new Map();
-  const open = kept.size ? traced.lines.filter((line) => !kept.has(line)) : traced.lines;
+  const open = kept.size ? lines.filter((line) => !kept.has(line)) : lines;
   return {
     indexesAtBase: [],
     ...traced,
+    lines,
+    naming: isNarrowed
+      ? await findNamingChanges(snapshot, { path: target.path, all: traced.lines, asked: lines }, inputs)
+      : [],
     target,
     earlier: extended ? earlier : undefined,
     kept,
     open,
-    inputs: noInputs(),
+    inputs,
   };
 }
 

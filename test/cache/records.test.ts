@@ -167,6 +167,34 @@ function askedBefore() {
   return { repo, session };
 }
 
+test('a line that is asked about alone has the verdict that the whole file gives it, also after a rename', () => {
+  const start = lines('export const items = [];', COUPON);
+  const repo = new World().repository({ 'cart.js': start });
+  repo.claude('add a total').edit('cart.js', COUPON, `${COUPON}\n${TOTAL}`);
+  // The rename is committed first, and the edit that was made under the old name after it.
+  repo.git('mv', 'cart.js', 'basket.js');
+  repo.git('commit', '-qm', 'Rename the cart');
+  repo.commit('Add a total');
+  const actorOf = (...args) => repo.json(...args, 'basket.js').files[0].ranges.at(-1).actor;
+  const alone = [actorOf('-L', '3,3'), actorOf('-L', '/const total/'), actorOf('--rev', 'HEAD', '-L', '3,3')];
+  expect([actorOf(), ...alone]).toEqual(Array(4).fill('claude'));
+  expect(repo.text('why', 'basket.js:3')).toContain('Claude wrote this line');
+});
+
+test('a line that is asked about alone keeps its writer when the file was renamed before its first commit', () => {
+  const repo = new World().repository({ 'README.md': lines('# Shop') });
+  repo.claude('add a cart').write('cart.js', lines(COUPON, REFUND)).edit('cart.js', REFUND, `${REFUND}\n${TOTAL}`);
+  fs.rmSync(repo.path('cart.js'));
+  for (const text of [lines(COUPON, REFUND), lines(COUPON, REFUND, TOTAL)]) {
+    repo.write('basket.js', text);
+    repo.commit();
+  }
+  expect([repo.owners('basket.js', '-L', '3,3'), repo.owners('basket.js')]).toEqual([
+    ['claude'],
+    Array(3).fill('claude'),
+  ]);
+});
+
 describe.skipIf(onWindows)('the git processes of a blame', () => {
   function callsOf(repo, ...args) {
     const [git, env] = [watchedGit(repo.world), repo.world.env];

@@ -8,11 +8,18 @@ import { type Blaming, type FileAnswer, readRecord } from './file-records.ts';
  */
 export async function pickFromWholeFile(blaming: Blaming, target: Target): Promise<FileAnswer | null> {
   const { options } = blaming;
-  const spans = options.ranges.map((range) => /^(\d+),(\d+)$/.exec(range)?.slice(1).map(Number) ?? []);
-  if (spans.length === 0 || !spans.every(([first = 0, last = 0]) => 0 < first && first <= last)) return null;
+  if (options.ranges.length === 0) return null;
   const { answer, inputs } = await readRecord({ ...blaming, options: { ...options, ranges: [] } }, target);
-  if (!answer || !inputs || inputs.dependsOnQuestion) return null;
-  if (spans.some(([, last = 0]) => last > answer.lines.length)) return null;
-  const isAsked = (number: number): boolean => spans.some(([first = 0, last = 0]) => first <= number && number <= last);
-  return { ...answer, lines: answer.lines.filter(({ number }) => isAsked(number)) };
+  const lines = answer && !inputs?.dependsOnQuestion && pickByNumbers(answer.lines, options.ranges);
+  return lines ? { ...answer, lines } : null;
+}
+
+/** Picks from all the lines of a file. Returns null unless each range is two line numbers in order, inside the file. */
+export function pickByNumbers<Line>(lines: readonly Line[], ranges: readonly string[]): Line[] | null {
+  const spans = ranges.map((range) => {
+    const [, first = 0, last = 0] = /^(\d+),(\d+)$/.exec(range)?.map(Number) ?? [];
+    return { first, last };
+  });
+  if (!spans.every(({ first, last }) => 0 < first && first <= last && last <= lines.length)) return null;
+  return lines.filter((_, index) => spans.some(({ first, last }) => first <= index + 1 && index < last));
 }
